@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: mixtures, their fitting, and the preparation of counts."""

@@ -1,0 +1,1 @@
+"""What a server keeps: database rows and files."""
