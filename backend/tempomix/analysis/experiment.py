@@ -1,12 +1,22 @@
 """An upload as it was understood: genes, samples and values."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 from pydantic import BaseModel
 
 from tempomix.analysis.reading_settings import Sample, ValueKind
-from tempomix.stats.arrays import BoolArray, FloatArray
+from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
+from tempomix.tables.gene_names import find_genes
+
+
+class Choice(BaseModel):
+    """One answer to a question, as the settings that give it."""
+
+    label: str
+    settings: dict[str, Any]
 
 
 class Question(BaseModel):
@@ -15,6 +25,9 @@ class Question(BaseModel):
     topic: str
     text: str
     option: str
+    """As typed on the command line, for the proposed answer."""
+    choices: list[Choice] = []
+    """The proposed answer comes first. Empty if only the user can know."""
 
 
 @dataclass(frozen=True)
@@ -34,3 +47,14 @@ class Experiment:
     questions: tuple[Question, ...] = ()
     filled: BoolArray | None = None
     """Which values were imputed, if any were."""
+    warnings: tuple[str, ...] = ()
+    """Those of the notes that the user must not miss."""
+    forced_counts: bool = False
+    """Whether values that do not look like counts are taken as counts at the user's wish."""
+    id_header: str = "gene"
+    """What the upload calls its column of ids."""
+
+    def rows_of(self, names: Iterable[str]) -> tuple[IntArray, list[str]]:
+        """The sorted rows of the genes with these ids or symbols, and the names not found."""
+        symbols = self.genes[self.symbol_column] if self.symbol_column else None
+        return find_genes(names, self.genes["gene"], symbols)

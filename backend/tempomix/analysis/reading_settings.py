@@ -1,6 +1,6 @@
 """The settings that say how to read an upload. Light to import: the command line needs them."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -22,28 +22,72 @@ class Sample(BaseModel):
     included: bool = True
 
 
+def _option(default: Any, title: str, description: str, **limits: Any) -> Any:
+    return Field(default, title=title, description=description, **limits)
+
+
 class ReadingSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    values: ValueKind | None = Field(
-        None,
-        title="Kind of values",
-        description="Raw counts, normalized values such as TPM, or continuous values such as "
-        "log ratios. By default this is read from the numbers.",
-    )
-    design: list[Sample] | None = Field(
-        None,
-        title="Sample table",
-        description="Each sample's time, condition and replicate, in place of what was read.",
-    )
-    normalize: bool | None = Field(
-        None,
-        title="Correct for sequencing depth",
-        description="On by default. It takes the typical gene to be flat, so a matrix of few "
-        "genes gets a question.",
-    )
-    control_genes: list[str] | None = Field(
-        None,
-        title="Control genes",
-        description="Correct for sequencing depth with these genes alone, such as spike-ins.",
-    )
+    values: ValueKind | None = _option(
+        None, "Kind of values",
+        "Raw counts, normalized values such as TPM, or continuous values such as log ratios. "
+        "By default this is read from the numbers.",
+    )  # fmt: skip
+    transpose: bool | None = _option(
+        None, "Samples are in rows",
+        "Read each row as a sample and each column as a gene. A file that looks so gets a "
+        "question.",
+    )  # fmt: skip
+    decimal_mark: Literal["point", "comma"] | None = _option(
+        None, "Decimal mark",
+        "Settles whether a number such as 1,234 is about one or about a thousand, where the "
+        "file does not show it.",
+    )  # fmt: skip
+    sum_duplicates: bool = _option(
+        False, "Sum rows with the same id",
+        "By default they stay apart, as one symbol can name several loci.",
+    )  # fmt: skip
+    annotation_columns: list[str] | None = _option(
+        None, "Annotation columns",
+        "Columns of numbers that describe the genes and are not samples.",
+    )  # fmt: skip
+    sample_columns: list[str] | None = _option(
+        None, "Sample columns",
+        "Columns of numbers that are samples, although their names suggest annotation.",
+    )  # fmt: skip
+    design: list[Sample] | None = _option(
+        None, "Sample table",
+        "Each sample's time, condition and replicate, in place of what was read.",
+    )  # fmt: skip
+    accept_design: bool = _option(
+        False, "Accept the proposed design",
+        "Take the times that were proposed, and leave out the samples that have none.",
+    )  # fmt: skip
+    time_unit: str | None = _option(
+        None, "Unit of time",
+        "Such as minute, hour or day. Times that were read with another unit are converted.",
+        max_length=60,
+    )  # fmt: skip
+    stages: list[str] | None = _option(
+        None, "Order of the stages",
+        "For a sheet that names stages instead of times: their names, earliest first. They are "
+        "spaced equally.",
+    )  # fmt: skip
+    conditions: list[str] | None = _option(
+        None, "Conditions",
+        "Cluster only these conditions. By default all are clustered jointly, with a curve each.",
+    )  # fmt: skip
+    leave_out: list[str] | None = _option(
+        None, "Samples to leave out",
+        "The names of samples that are not to be used.",
+    )  # fmt: skip
+    normalize: bool | None = _option(
+        None, "Correct for sequencing depth",
+        "On by default. It takes the typical gene to be flat, so a matrix of few genes gets a "
+        "question.",
+    )  # fmt: skip
+    control_genes: list[str] | None = _option(
+        None, "Control genes",
+        "Correct for sequencing depth with these genes alone, such as spike-ins.",
+    )  # fmt: skip
