@@ -1,3 +1,28 @@
 """Tempomix finds the groups of genes that move together over time."""
 
+from importlib import import_module
+from typing import Any
+
 __version__ = "0.1.0"
+
+# Loaded on first use, so that the command starts without NumPy or pandas.
+_MODULE_OF = {
+    "fit": "library.fitting",
+    "inspect": "library.inspection",
+    "impute": "library.imputation",
+    "simulate": "library.simulation",
+    "Analysis": "library.analysis",
+    "Settings": "analysis.settings",
+    "InputError": "errors",
+}
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

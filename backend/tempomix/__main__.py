@@ -1,0 +1,3 @@
+from tempomix.cli import main
+
+main()

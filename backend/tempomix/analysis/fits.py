@@ -1,0 +1,139 @@
+"""From a mixture at its maximum to a `Fit`: numbered clusters, errors, bands and criteria."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from tempomix.analysis.layout import Layout
+from tempomix.analysis.models import Model, standard_errors
+from tempomix.analysis.result import Fit, Score
+from tempomix.stats.arrays import FloatArray, IntArray
+from tempomix.stats.design import Design
+from tempomix.stats.driver import Climb
+from tempomix.stats.information import Uncertainty, uncertainty
+from tempomix.stats.mixture import Mixture, State, expect
+from tempomix.stats.starts import Attempt
+
+_FEWEST_GENES_IN_A_CLUSTER = 2
+
+
+def describe_fit(
+    model: Model, layout: Layout, run: Climb, attempts: Sequence[Attempt], max_correlation: float
+) -> Fit:
+    order = peak_order(model.curves(run.state.mixture), layout.design)
+    state = expect(model.family, run.state.mixture.reordered(order))
+    errors = uncertainty(model.family, state)
+    curves = model.curves(state.mixture)
+    posteriors = (expect(model.all_genes, state.mixture) if model.all_genes else state).posteriors
+
+    starts = pd.DataFrame(attempts, columns=["start", "log_likelihood", "n_genes"])
+    starts["chosen"] = np.arange(len(starts)) == np.argmax([a.log_likelihood for a in attempts])
+    return Fit(
+        score=_score(model, state, run, errors, _near_copies(model, curves, max_correlation)),
+        mixture=state.mixture,
+        posteriors=np.ascontiguousarray(posteriors[: len(curves)].T, dtype=np.float32),
+        curves=curves,
+        trajectories=_trajectories(model, layout, state, errors),
+        parameters=_parameters(model, layout, state.mixture, errors),
+        trace=pd.DataFrame(run.trace, columns=["log_likelihood", "phase"]),
+        starts=starts,
+    )
+
+
+def peak_order(curves: FloatArray, design: Design) -> IntArray:
+    """By the time of the highest value; among equals, by the curve's centre of mass in time."""
+    heights = curves - curves.min(axis=1, keepdims=True) + 1e-12
+    ranks = np.unique(design.cell_times, return_inverse=True)[1]
+    return np.lexsort((heights @ ranks / heights.sum(axis=1), ranks[curves.argmax(axis=1)]))
+
+
+def _score(
+    model: Model, state: State, run: Climb, errors: Uncertainty, near_copies: list[tuple[int, int]]
+) -> Score:
+    n_clusters, n_genes = len(state.mixture.components), model.family.n_genes
+    log_likelihood, n_parameters = model.likelihood_and_size(state)
+    bic = log_likelihood - n_parameters * np.log(n_genes) / 2
+    sizes = np.bincount(state.posteriors.argmax(axis=0), minlength=n_clusters)[:n_clusters]
+
+    flaws = [
+        f"cluster {cluster + 1} {'has only one gene' if sizes[cluster] else 'is empty'}"
+        for cluster in np.flatnonzero(sizes < min(_FEWEST_GENES_IN_A_CLUSTER, n_genes))
+    ]
+    if not run.converged:
+        flaws.append(f"it did not converge in {run.iterations:,} iterations")
+    if not errors.identifiable:
+        flaws.append("it is not identifiable (the data do not pin its curves down)")
+    return Score(
+        n_clusters=n_clusters,
+        covariance=model.covariance,
+        log_likelihood=log_likelihood,
+        n_parameters=n_parameters,
+        bic=bic,
+        aic=log_likelihood - n_parameters,
+        icl=bic + np.log(state.posteriors.max(axis=0)).sum(),
+        iterations=run.iterations,
+        converged=run.converged,
+        identifiable=errors.identifiable,
+        flaws=flaws + model.flaws(state),
+        near_copies=near_copies,
+    )
+
+
+def _near_copies(model: Model, curves: FloatArray, max_correlation: float) -> list[tuple[int, int]]:
+    similarities = model.similarities(curves)
+    if similarities is None:
+        return []
+    return [(a + 1, b + 1) for a, b in np.argwhere(np.triu(similarities, 1) > max_correlation)]
+
+
+def _trajectories(model: Model, layout: Layout, state: State, errors: Uncertainty) -> pd.DataFrame:
+    basis, bands = model.basis, model.bands(state, errors)
+    clusters, points = np.indices(bands.fitted.shape).reshape(2, -1)
+    return pd.DataFrame(
+        {
+            "cluster": clusters + 1,
+            "condition": [layout.conditions[condition] for condition in basis.conditions[points]],
+            "time": basis.times[points],
+            **{name: values.ravel() for name, values in bands._asdict().items()},
+            "sampled": basis.sampled[points],
+        }
+    )
+
+
+def _parameters(
+    model: Model, layout: Layout, mixture: Mixture, errors: Uncertainty
+) -> pd.DataFrame:
+    basis, size, n_clusters = model.basis, model.basis.n_coefficients, len(mixture.components)
+    logged = slice(size, size + len(model.logged_names))
+    plain_errors = np.sqrt(np.diagonal(errors.clusters, axis1=1, axis2=2))
+    further = np.exp(mixture.components[:, logged])
+    estimates = [
+        mixture.proportions[:n_clusters],
+        model.coefficients(mixture) @ basis.reported.T,
+        further,
+    ]
+    own_errors = [
+        np.sqrt(np.abs(np.diag(errors.proportions)))[:n_clusters],
+        standard_errors(basis.reported, errors.clusters[:, :size, :size]),
+        further * np.where(plain_errors[:, logged] > 0, plain_errors[:, logged], np.nan),
+    ]
+    several = len(layout.conditions) > 1
+    names = [f"{layout.conditions[c]}: {name}" if several else name for c, name in basis.names]
+    names = ["proportion", *names, *model.logged_names]
+
+    n_shared = len(model.shared_names)
+    shared_errors = plain_errors[0, model.family.n_uncertain[0] :][:n_shared]
+    return pd.DataFrame(
+        {
+            "cluster": np.repeat(
+                [*range(1, n_clusters + 1), 0], [len(names)] * n_clusters + [n_shared]
+            ),
+            "parameter": [*names * n_clusters, *model.shared_names],
+            "estimate": np.append(np.column_stack(estimates), mixture.shared[:n_shared]),
+            # A parameter that ended at its bound was taken as fixed, and has no error.
+            "standard_error": np.append(
+                np.column_stack(own_errors), np.where(shared_errors > 0, shared_errors, np.nan)
+            ),
+        }
+    )

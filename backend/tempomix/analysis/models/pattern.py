@@ -1,0 +1,39 @@
+"""Genes belong together when they share the shape of their response, whatever its size."""
+
+import numpy as np
+
+from tempomix.analysis.experiment import Experiment
+from tempomix.analysis.models import Model, Setup
+from tempomix.analysis.models.counts import basis_for, require_counts, select_genes
+from tempomix.analysis.screening import screen
+from tempomix.analysis.settings import Settings
+from tempomix.stats.arrays import FloatArray
+from tempomix.stats.pattern import PatternFamily
+
+
+class PatternModel(Model):
+    scale = "scaled shape"
+    has_amplitudes = True
+
+    def similarities(self, curves: FloatArray) -> FloatArray:
+        directions = curves / (np.linalg.norm(curves, axis=1, keepdims=True) + 1e-12)
+        return directions @ directions.T
+
+
+def set_up(
+    experiment: Experiment, settings: Settings, kind: type[PatternModel] = PatternModel
+) -> Setup:
+    require_counts(experiment, settings)
+    screening = screen(experiment, settings)
+    clustered, shaping, no_change = select_genes(screening, settings)
+    basis = basis_for(screening.layout.design, settings, centred=True)
+    family = PatternFamily(screening.pooled.take(clustered), basis.at_cells, kind.has_amplitudes)
+    some_are_placed = len(clustered) > len(shaping)
+    model = kind(
+        family=family.subset(np.searchsorted(clustered, shaping)) if some_are_placed else family,
+        all_genes=family if some_are_placed else None,
+        basis=basis,
+        shared_names=("spread",),
+    )
+    scaled = np.where(family.pooled.exposures > 0, model.on_scale(family.features), np.nan)
+    return Setup(screening.prepared(clustered, scaled, kind.scale), [model], no_change)

@@ -1,0 +1,103 @@
+"""The one way from an experiment to a result, behind all four interfaces."""
+
+from collections.abc import Callable
+from concurrent.futures import CancelledError, wait
+from contextlib import ExitStack
+from threading import Event
+
+from tempomix.analysis.example import as_experiment
+from tempomix.analysis.experiment import Experiment
+from tempomix.analysis.fits import describe_fit
+from tempomix.analysis.models import Setup, set_up
+from tempomix.analysis.reading import require_answers
+from tempomix.analysis.recommendation import recommend
+from tempomix.analysis.result import Fit, Progress, Result
+from tempomix.analysis.settings import Settings
+from tempomix.analysis.starting import Starter
+from tempomix.errors import InputError
+from tempomix.stats.driver import Stopping, climb
+from tempomix.stats.simulation import realistic_experiment
+from tempomix.stats.threads import thread_pool
+
+Listener = Callable[[Progress], None]
+
+_AUTO_AT_LEAST, _AUTO_AT_MOST, _AUTO_LOOK_AHEAD = 6, 20, 2
+_AUTO_GENES_PER_CLUSTER = 4
+_SHARE_OF_PREPARATION = 0.1
+_SECONDS_BETWEEN_REPORTS = 0.2
+
+
+def run_analysis(
+    experiment: Experiment, settings: Settings, listener: Listener | None = None
+) -> Result:
+    """The listener is called on this thread, several times a second."""
+    report = listener or (lambda _: None)
+    require_answers(experiment)
+    settings = with_model(experiment, settings)
+    report(Progress(0, "Preparing the genes"))
+    with thread_pool() as threads, ExitStack() as on_exit:
+        setup = set_up(experiment, settings)
+        numbers = _cluster_numbers(setup, settings)
+        stopped = Event()
+        on_exit.callback(stopped.set)
+
+        def checkpoint() -> None:
+            if stopped.is_set():
+                raise CancelledError
+
+        def fit(starter: Starter, n_clusters: int) -> Fit:
+            model, (mixture, attempts) = starter.model, starter.start(n_clusters)
+            run = climb(model.family, mixture, settings.algorithm, stopping)
+            return describe_fit(
+                model, setup.prepared.layout, run, attempts, settings.max_correlation
+            )
+
+        stopping = Stopping(settings.tolerance, settings.max_iterations, checkpoint)
+        starters = [Starter(model, settings, stopping) for model in setup.models]
+        tasks = {n: [threads.submit(fit, starter, n) for starter in starters] for n in numbers}
+
+        fits: tuple[Fit, ...] = ()
+        fraction, last = _SHARE_OF_PREPARATION, numbers[-1]
+        for n_clusters, pending in tasks.items():
+            message = f"Fitting {n_clusters} cluster{'s' * (n_clusters > 1)}"
+            report(Progress(fraction, message))
+            while wait(pending, _SECONDS_BETWEEN_REPORTS).not_done:
+                report(Progress(fraction, message))
+            fits += tuple(task.result() for task in pending)
+            recommendation = recommend([fit.score for fit in fits], setup.no_change)
+            result = Result(experiment, settings, setup.prepared, fits, recommendation)
+            if not settings.cluster_range:
+                wanted = max(_AUTO_AT_LEAST, result.recommended.n_clusters + _AUTO_LOOK_AHEAD)
+                last = min(wanted, numbers[-1])
+            done = sum(range(numbers[0], n_clusters + 1)) / sum(range(numbers[0], last + 1))
+            fraction = max(fraction, done)
+            report(Progress(fraction, message, result))
+            if n_clusters == last:
+                break
+    return result
+
+
+def with_model(experiment: Experiment, settings: Settings) -> Settings:
+    default = "pattern" if experiment.value_kind == "counts" else "gaussian"
+    return settings.model_copy(update={"model": settings.model or default})
+
+
+def warm_up() -> None:
+    """Compile the kernels, or load them from their cache, by running two tiny analyses."""
+    experiment = as_experiment(realistic_experiment(100, 2, times=(0, 1, 2), n_replicates=2))
+    for model in ("pattern", "level"):
+        run_analysis(experiment, Settings(model=model, clusters="2"))
+
+
+def _cluster_numbers(setup: Setup, settings: Settings) -> range:
+    n_genes, asked = setup.models[0].family.n_genes, settings.cluster_range
+    if setup.no_change:
+        return range(1, 2)
+    if not asked:
+        return range(1, max(1, min(_AUTO_AT_MOST, n_genes // _AUTO_GENES_PER_CLUSTER)) + 1)
+    if asked[-1] > n_genes:
+        raise InputError(
+            f"Only {n_genes} genes are left to cluster, too few for {asked[-1]} clusters. "
+            "Ask for fewer, or loosen the filter."
+        )
+    return asked

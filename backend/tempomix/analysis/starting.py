@@ -1,0 +1,59 @@
+"""The start that the settings name, for any number of clusters and from any thread."""
+
+from threading import Lock
+
+import numpy as np
+
+from tempomix.analysis.models import Model
+from tempomix.analysis.settings import Settings
+from tempomix.errors import InputError
+from tempomix.stats.driver import Stopping
+from tempomix.stats.mixture import expect, in_equal_shares
+from tempomix.stats.starts import RECIPES, Attempt, Start, random_start, searched_starts
+
+
+class Starter:
+    def __init__(self, model: Model, settings: Settings, stopping: Stopping) -> None:
+        self.model, self.settings, self.stopping = model, settings, stopping
+        search = model.search._replace(n_runs=round(model.search.n_runs * settings.runs / 5) or 1)
+        self._search = searched_starts(model.family, search, stopping, settings.seed)
+        self._found: list[Start] = []
+        self._lock = Lock()
+
+    def start(self, n_clusters: int) -> Start:
+        settings = self.settings
+        if settings.start_values:
+            return self._given(settings.start_values)
+        if settings.start in RECIPES:
+            return random_start(
+                self.model.family,
+                n_clusters,
+                RECIPES[settings.start],
+                self.stopping,
+                n_runs=settings.runs,
+                subsample_size=settings.subsample_size,
+                seed=settings.seed,
+            )
+        # Each start builds on the one before, so a fit is the same whatever range it is part of.
+        with self._lock:
+            while len(self._found) < n_clusters:
+                self.stopping.checkpoint()
+                self._found.append(next(self._search))
+        return self._found[n_clusters - 1]
+
+    def _given(self, rows: list[list[float]]) -> Start:
+        family, basis = self.model.family, self.model.basis
+        names = [*(name for _, name in basis.names), *self.model.logged_names]
+        n_reported = len(basis.names)
+        if any(len(row) != len(names) or min(row[n_reported:], default=1) <= 0 for row in rows):
+            raise InputError(f"Each row of start_values must hold {', '.join(names)}.")
+        values = np.array(rows)
+        coefficients = np.linalg.lstsq(basis.reported, values[:, :n_reported].T)[0].T
+        given = np.hstack([coefficients, np.log(values[:, n_reported:])])
+        # What the rows do not give, such as the spread, starts as it would for a single cluster.
+        components, shared = family.estimate(np.ones((1, family.n_genes)))
+        components = components.repeat(len(rows), axis=0)
+        components[:, : given.shape[1]] = given
+        mixture = in_equal_shares(family, np.clip(components, *family.own_bounds), shared)
+        reached = expect(family, mixture).log_likelihood
+        return Start(mixture, [Attempt("given", reached, family.n_genes)])

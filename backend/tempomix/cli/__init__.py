@@ -1,0 +1,43 @@
+"""The `tempomix` command."""
+
+import sys
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Annotated
+
+import typer
+
+from tempomix import __version__
+from tempomix.cli import commands
+from tempomix.errors import InputError
+
+
+def main() -> None:
+    app = typer.Typer(
+        help="Find the groups of genes that move together over time.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        callback=_global_options,
+    )
+    for module in iter_modules(commands.__path__):
+        app.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
+    try:
+        app(prog_name="tempomix")
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"tempomix {__version__}")
+        raise typer.Exit
+
+
+def _global_options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass

@@ -1,0 +1,113 @@
+"""Command-line options, made from the settings model."""
+
+import json
+from collections.abc import Callable, Iterable
+from inspect import Parameter, signature
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import typer
+from pydantic.fields import FieldInfo
+
+from tempomix.analysis.settings import Settings
+from tempomix.errors import InputError
+
+Counts = Annotated[
+    list[Path],
+    typer.Argument(
+        help="A matrix with genes in rows, or a file for each sample.", metavar="COUNTS"
+    ),
+]
+Samples = Annotated[
+    Path | None, typer.Option(help="A sheet with each sample's time.", metavar="SHEET")
+]
+Transcripts = Annotated[
+    Path | None, typer.Option(help="A table of transcripts and their genes.", metavar="TABLE")
+]
+_SettingsFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--settings",
+        help="Start from the settings in this JSON file, such as an earlier analysis.json.",
+        metavar="FILE",
+    ),
+]
+
+
+def with_settings(names: Iterable[str] = Settings.model_fields) -> Callable[[Callable], Callable]:
+    """Give a command an option for each of these settings, gathered into its `settings`."""
+    fields = {name: Settings.model_fields[name] for name in names}
+
+    def decorate(command: Callable) -> Callable:
+        def run(settings: Path | None, **arguments: Any) -> None:
+            typed = {name: arguments.pop(name) for name in fields}
+            options = _parse_json(settings.read_bytes(), settings.name) if settings else {}
+            if not isinstance(options, dict):
+                raise InputError(f"{settings} must hold a JSON object of settings.")
+            options = options.get("settings", options) | {
+                name: _value(name, value) for name, value in typed.items() if value is not None
+            }
+            command(settings=Settings.from_options(**options), **arguments)
+
+        own = [p for p in signature(command).parameters.values() if p.name != "settings"]
+        added = {"settings": _SettingsFile} | {n: _option(n, field) for n, field in fields.items()}
+        parameters = own + [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+            for name, annotation in added.items()
+        ]
+        run.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]
+        run.__name__, run.__doc__ = command.__name__, command.__doc__
+        return run
+
+    return decorate
+
+
+def _option(name: str, field: FieldInfo) -> Any:
+    flag, kind, text = name.replace("_", "-"), _plain_type(field.annotation), field.description
+    if kind == list[str]:
+        text = f"{text} Repeat it for each, or write @FILE for the names in a file."
+    elif get_origin(kind) is list:
+        kind, text = str, f"{text} As JSON."
+    extra = field.json_schema_extra
+    option = typer.Option(
+        f"--{flag}/--no-{flag}" if kind is bool else f"--{flag}",
+        help=text,
+        case_sensitive=False,
+        show_default=False if field.default in (None, False) else str(field.default),
+        rich_help_panel=str(extra["group"]) if isinstance(extra, dict) else "Reading the upload",
+    )
+    return Annotated[kind | None, option]
+
+
+def _plain_type(annotation: Any) -> Any:
+    """Without None, and with several Literals as one."""
+    if get_origin(annotation) not in (Union, UnionType):
+        return annotation
+    kinds = [kind for kind in get_args(annotation) if kind is not NoneType]
+    if len(kinds) == 1:
+        return kinds[0]
+    return Literal[tuple(value for kind in kinds for value in get_args(kind))]
+
+
+def _value(name: str, typed: Any) -> Any:
+    if isinstance(typed, list):
+        return [entry for item in typed for entry in _names_in(item)]
+    if get_origin(_plain_type(Settings.model_fields[name].annotation)) is list:
+        return _parse_json(typed, f"--{name.replace('_', '-')}")
+    return typed
+
+
+def _names_in(item: str) -> list[str]:
+    if not item.startswith("@"):
+        return [item]
+    from tempomix.tables.rows import read_rows
+
+    return [row.cells[0] for row in read_rows(Path(item[1:]))]
+
+
+def _parse_json(text: str | bytes, source: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise InputError(f"{source} is not JSON: {error}") from None

@@ -1,0 +1,43 @@
+"""`tempomix.fit`."""
+
+from typing import Any
+
+from tempomix.analysis.dataset import read_dataset
+from tempomix.analysis.pipeline import Listener, run_analysis
+from tempomix.analysis.reading import build_experiment
+from tempomix.analysis.settings import Settings
+from tempomix.library.analysis import Analysis
+
+
+def fit(counts: Any, samples: Any = None, *, transcripts: Any = None, **settings: Any) -> Analysis:
+    """Cluster the genes of a time course.
+
+    Parameters
+    ----------
+    counts
+        A path, a list of per-sample files, a DataFrame with genes in rows, or an AnnData.
+    samples
+        A path or DataFrame with `sample` and `time`. Without it, times come from the names.
+    transcripts
+        A path or DataFrame that gives each transcript's gene, to sum transcripts by gene.
+    **settings
+        Any field of `tempomix.Settings`, such as `model`, `clusters`, `all_genes` or `seed`.
+
+    Raises
+    ------
+    InputError
+        For unusable input, or a question that a setting must answer.
+    """
+    return analyse(counts, samples, transcripts, Settings.from_options(**settings))
+
+
+def analyse(
+    counts: Any,
+    samples: Any,
+    transcripts: Any,
+    settings: Settings,
+    listener: Listener | None = None,
+) -> Analysis:
+    experiment = build_experiment(read_dataset(counts, samples, transcripts), settings)
+    result = run_analysis(experiment, settings, listener)
+    return Analysis(result, result.recommended)

@@ -1,0 +1,114 @@
+"""Curves through time as linear bases: a value per time point, a natural spline or a polynomial."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.polynomial import Legendre, Polynomial, legendre
+
+from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
+from tempomix.stats.design import SHARED, Design
+
+CurveKind = Literal["points", "spline", "polynomial"]
+_POINTS_ON_A_SMOOTH_CURVE = 60
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Matrices that turn a cluster's coefficients into its curve, for every condition at once."""
+
+    at_cells: FloatArray
+    """(n_cells, n_coefficients)"""
+    at_points: FloatArray
+    """(n_points, n_coefficients), for drawing. The next three describe the points."""
+    conditions: IntArray
+    times: FloatArray
+    sampled: BoolArray
+    reported: FloatArray
+    """(n_reported, n_coefficients): the parameters that users see, on their own time scale."""
+    names: list[tuple[int, str]]
+    """The condition and name of each of those."""
+
+    @property
+    def n_coefficients(self) -> int:
+        return self.at_cells.shape[1]
+
+
+class _Curve(NamedTuple):
+    times: FloatArray
+    values: FloatArray
+    reported: FloatArray
+    names: list[str]
+
+
+def curve_basis(
+    design: Design, kind: CurveKind, degree: int | None = None, centred: bool = False
+) -> Basis:
+    """A curve for each condition, meeting at any shared start; if centred, with mean 0 over cells.
+
+    `degree` is a polynomial's degree or a spline's number of pieces, cut to what the times allow.
+    """
+    cells = [design.cells_of(condition) for condition in range(design.n_conditions)]
+    curves = [_curve(design.cell_times[own], kind, degree) for own in cells]
+    sampled = np.concatenate(
+        [
+            np.isin(curve.times, design.cell_times[own])
+            for curve, own in zip(curves, cells, strict=True)
+        ]
+    )
+    at_points = _block_diagonal([curve.values for curve in curves])
+    at_samples, cell_of_row = at_points[sampled], np.concatenate(cells)
+    at_cells = at_samples[np.unique(cell_of_row, return_index=True)[1]]
+
+    constraints = np.diff(at_samples[design.cell_conditions[cell_of_row] == SHARED], axis=0)
+    if centred:
+        constraints = np.vstack([constraints, at_cells.mean(axis=0)])
+    free = np.eye(at_points.shape[1])
+    if len(constraints):
+        free = np.linalg.svd(constraints)[2][len(constraints) :].T
+    return Basis(
+        at_cells @ free,
+        at_points @ free,
+        np.repeat(np.arange(len(curves)), [len(curve.times) for curve in curves]),
+        np.concatenate([curve.times for curve in curves]),
+        sampled,
+        _block_diagonal([curve.reported for curve in curves]) @ free,
+        [(condition, name) for condition, curve in enumerate(curves) for name in curve.names],
+    )
+
+
+def _curve(times: FloatArray, kind: CurveKind, degree: int | None) -> _Curve:
+    if kind == "points" or len(times) == 1:
+        return _Curve(times, np.eye(len(times)), np.eye(len(times)), _values_at(times))
+
+    steps = max(2, _POINTS_ON_A_SMOOTH_CURVE // len(times))
+    grid = np.append(np.linspace(times[:-1], times[1:], steps, endpoint=False).T, times[-1])
+    default = 2 if kind == "polynomial" else min(len(times) // 2, 12)
+    size = min(degree or default, len(times) - 1) + 1
+    if kind == "spline":
+        from scipy.interpolate import CubicSpline
+
+        knots = np.quantile(times, np.linspace(0, 1, size))
+        values = CubicSpline(knots, np.eye(size), bc_type="natural")(grid)
+        return _Curve(grid, values, np.eye(size), _values_at(knots))
+
+    # Powers of raw time are close to collinear, so the fit is in Legendre's basis on -1 to 1.
+    span = times[[0, -1]]
+    powers = np.zeros((size, size))
+    for order in range(size):
+        powers[: order + 1, order] = Legendre.basis(order, span).convert(kind=Polynomial).coef
+    values = legendre.legvander(np.interp(grid, span, [-1, 1]), size - 1)
+    return _Curve(grid, values, powers, [f"b{order}" for order in range(size)])
+
+
+def _values_at(times: FloatArray) -> list[str]:
+    return [f"value at {time:g}" for time in times]
+
+
+def _block_diagonal(blocks: list[FloatArray]) -> FloatArray:
+    return np.block(
+        [
+            [own if own is other else np.zeros((len(own), other.shape[1])) for other in blocks]
+            for own in blocks
+        ]
+    )

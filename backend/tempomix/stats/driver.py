@@ -1,0 +1,187 @@
+"""From a first guess to a maximum of the likelihood: EM, quasi-Newton, and their hybrids."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from tempomix.stats.arrays import FloatArray
+from tempomix.stats.information import uncertainty
+from tempomix.stats.mixture import Family, Mixture, State, as_proportions, expect, flat_bounds
+
+TOLERANCE_PER_GENE = 1e-5
+_MOST_HALVINGS = 8
+_MOST_RETURNS_TO_EM = 5
+
+
+@dataclass(frozen=True)
+class Stopping:
+    tolerance: float | None = None
+    """The least gain in log-likelihood that is worth another step; by default, so much a gene."""
+    max_iterations: int = 1000
+    checkpoint: Callable[[], None] = lambda: None
+    """Called at every iteration, and free to raise."""
+
+
+class Climb:
+    """A fit in progress: where it stands, and the log-likelihood and phase of each step so far."""
+
+    def __init__(self, family: Family, start: Mixture, stopping: Stopping) -> None:
+        self.family = family
+        self.stopping = stopping
+        self.tolerance = stopping.tolerance or TOLERANCE_PER_GENE * family.n_genes
+        self.bounds = flat_bounds(family, start)
+        self.state = self._expect_at(start, start.flatten())
+        self.trace = [(self.state.log_likelihood, "start")]
+        self.converged = False
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.state.log_likelihood
+
+    @property
+    def iterations(self) -> int:
+        return len(self.trace) - 1
+
+    @property
+    def unfinished(self) -> bool:
+        return not self.converged and self.iterations < self.stopping.max_iterations
+
+    def em(self, n_steps: float = np.inf) -> None:
+        last = self.iterations + n_steps
+        while self.unfinished and self.iterations < last:
+            before = self.log_likelihood
+            self._advance(self._em_step(self.state), "EM")
+            self.converged = self.log_likelihood - before < self.tolerance
+
+    def accelerated_em(self, n_steps: float = np.inf) -> None:
+        """SQUAREM (Varadhan and Roland 2008): leap along the path that EM steps trace out."""
+        last = self.iterations + n_steps
+        longest_leap = 4.0
+        while self.unfinished and self.iterations < last:
+            before, origin = self.log_likelihood, self.state.mixture.flatten()
+            self._advance(self._em_step(self.state), "EM")
+            pace = self.state.mixture.flatten() - origin
+            second = self._maximize(self.state)
+            bend = second.flatten() - origin - 2 * pace
+            leap = np.clip(np.sqrt(pace @ pace / (bend @ bend + 1e-300)), 1, longest_leap)
+            landed = self._expect_at(second, origin + 2 * leap * pace + leap**2 * bend)
+            if landed.log_likelihood >= self.log_likelihood:
+                longest_leap = max(longest_leap, 2 * leap)
+            else:
+                longest_leap = max(2.0, leap / 2)
+                landed = self._towards(self.state, second)
+            self._advance(landed, "EM")
+            self.converged = self.log_likelihood - before < self.tolerance
+
+    def quasi_newton(self) -> None:
+        from scipy.optimize import Bounds, minimize
+
+        start = latest = self.state
+        # L-BFGS takes its first steps as if every parameter were known equally well.
+        scale = np.sqrt(np.maximum(_complete_curvature(self.family, start), 1))
+
+        def loss(scaled: FloatArray) -> tuple[float, FloatArray]:
+            nonlocal latest
+            latest = self._expect_at(start.mixture, scaled / scale)
+            return start.log_likelihood - latest.log_likelihood, -gradient(latest) / scale
+
+        def record(_: FloatArray) -> None:
+            before = self.log_likelihood
+            self._advance(latest, "quasi-Newton")
+            # A quasi-Newton step can be short well before the top, so its bar is lower than EM's.
+            self.converged = self.log_likelihood - before < self.tolerance / 100
+            if not self.unfinished:
+                raise StopIteration
+
+        self.converged = False
+        minimize(
+            loss,
+            start.mixture.flatten() * scale,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=Bounds(*self.bounds * scale),
+            callback=record,
+            options={"ftol": 0, "gtol": 1e-6, "maxcor": 30},
+        )
+        self.em()  # only if the line search gave up early
+
+    def hybrid(self, n_em_steps: int) -> None:
+        """Chu (2014), section 2.2.3: EM, then quasi-Newton, and back if that ends on a saddle."""
+        for returns in range(_MOST_RETURNS_TO_EM + 1):
+            self.em(n_em_steps)
+            after_em = self.state
+            if self.iterations >= self.stopping.max_iterations:
+                return
+            self.quasi_newton()
+            if returns == _MOST_RETURNS_TO_EM or self.iterations >= self.stopping.max_iterations:
+                return
+            if uncertainty(self.family, self.state).identifiable:
+                return
+            self.state, self.converged = after_em, False
+
+    def _advance(self, state: State, phase: str) -> None:
+        self.stopping.checkpoint()
+        self.state = state
+        self.trace.append((state.log_likelihood, phase))
+
+    def _expect_at(self, like: Mixture, vector: FloatArray) -> State:
+        within_bounds = np.minimum(np.maximum(vector, self.bounds[0]), self.bounds[1])
+        return expect(self.family, like.unflatten(within_bounds))
+
+    def _maximize(self, state: State) -> Mixture:
+        proportions = as_proportions(state.posteriors.sum(axis=1))
+        return Mixture(proportions, *state.evaluation.maximize(state.posteriors))
+
+    def _em_step(self, state: State) -> State:
+        return self._towards(state, self._maximize(state))
+
+    def _towards(self, state: State, target: Mixture) -> State:
+        """An M-step that is one Newton step can overshoot; it is then halved until it gains."""
+        vector = target.flatten()
+        for _ in range(_MOST_HALVINGS):
+            moved = self._expect_at(target, vector)
+            if moved.log_likelihood >= state.log_likelihood:
+                return moved
+            if state.log_likelihood - moved.log_likelihood < self.tolerance / 100:
+                break
+            vector = (vector + state.mixture.flatten()) / 2
+        return state
+
+
+ALGORITHMS: dict[str, Callable[[Climb], None]] = {
+    "auto": Climb.accelerated_em,
+    "em": Climb.em,
+    "emqn5": partial(Climb.hybrid, n_em_steps=5),
+    "emqn10": partial(Climb.hybrid, n_em_steps=10),
+    "direct": Climb.quasi_newton,
+}
+
+
+def climb(family: Family, start: Mixture, algorithm: str, stopping: Stopping) -> Climb:
+    run = Climb(family, start, stopping)
+    ALGORITHMS[algorithm](run)
+    return run
+
+
+def gradient(state: State) -> FloatArray:
+    """Of the mixture's log-likelihood, in `mixture.flatten()`."""
+    sizes = state.posteriors.sum(axis=1)
+    components, shared = state.evaluation.gradient(state.posteriors)
+    proportions = sizes - sizes.sum() * state.mixture.proportions
+    return np.concatenate([proportions, components.ravel(), shared])
+
+
+def _complete_curvature(family: Family, state: State) -> FloatArray:
+    """The diagonal of the information if each gene's cluster were known."""
+    genes = np.arange(family.n_genes)
+    n_clusters, n_own = state.mixture.components.shape
+    diagonals = np.abs(
+        [
+            np.diag(state.evaluation.derivatives(k, genes, state.posteriors[k])[1])
+            for k in range(n_clusters)
+        ]
+    )
+    sizes = state.posteriors.sum(axis=1)
+    return np.concatenate([sizes, diagonals[:, :n_own].ravel(), diagonals[:, n_own:].sum(axis=0)])
