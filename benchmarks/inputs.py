@@ -1,0 +1,66 @@
+"""What the benchmarks run on. Simulated inputs get a fresh seed in every invocation."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tempomix.analysis.dataset import read_dataset
+from tempomix.analysis.example import as_experiment, write_simulation
+from tempomix.analysis.experiment import Experiment
+from tempomix.analysis.reading import build_experiment
+from tempomix.analysis.settings import Settings
+from tempomix.stats.simulation import Simulation, realistic_experiment, thesis_design
+
+PUBLIC_DATA = Path(__file__).parents[2] / "shared" / "data"
+SMALL, TENTH, LARGE, HUGE = "5,000 × 24", "6,000 × 48", "60,000 × 48", "250,000 × 120"
+THESIS = "thesis, 6,000 × 5"
+REAL = ("fission_stress", "zebrafish_mzsox", "human_tcell", "fly_embryo")
+_REALISTIC: dict[str, dict[str, Any]] = {
+    SMALL: {"n_genes": 5000},
+    TENTH: {"n_genes": 6000, "n_conditions": 2},
+    LARGE: {"n_genes": 60_000, "n_conditions": 2},
+    HUGE: {"n_genes": 250_000, "n_conditions": 2, "times": range(15), "n_replicates": 4},
+}
+
+
+@dataclass
+class Input:
+    name: str
+    """One of the names above, or a folder of the public data."""
+    seed: int
+    scratch: Path
+
+    @cached_property
+    def simulation(self) -> Simulation | None:
+        if self.name == THESIS:
+            return thesis_design(n_genes=6000, seed=self.seed)
+        if self.name in _REALISTIC:
+            return realistic_experiment(**_REALISTIC[self.name], seed=self.seed)
+        return None
+
+    @cached_property
+    def files(self) -> tuple[Path, Path]:
+        """The matrix and its sample sheet."""
+        if self.simulation:
+            return write_simulation(self.simulation, self.scratch)
+        folder = PUBLIC_DATA / self.name
+        matrices = [folder / "counts.tsv.gz", folder / "values.tsv.gz"]
+        return next(filter(Path.exists, matrices), matrices[0]), folder / "samples.tsv"
+
+    @cached_property
+    def experiment(self) -> Experiment:
+        if self.simulation:
+            return as_experiment(self.simulation)
+        return build_experiment(read_dataset(*self.files), Settings())
+
+    def agreement(self, rows: np.ndarray, labels: np.ndarray) -> str:
+        """The ARI of these genes' labels with the truth, if that is known; flat genes aside."""
+        from sklearn.metrics import adjusted_rand_score
+
+        if not self.simulation:
+            return ""
+        truth = self.simulation.labels[rows]
+        return f"ARI {adjusted_rand_score(truth[truth > 0], labels[truth > 0]):.3f}"
