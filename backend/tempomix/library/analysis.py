@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import pandas as pd
 
 from tempomix.analysis import result_tables
+from tempomix.analysis.record import notes_of, record_of
 from tempomix.analysis.result import Fit, Result
 from tempomix.analysis.settings import Settings
+from tempomix.tables.writing import to_tsv, write_files
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -49,7 +52,7 @@ class Analysis:
     @property
     def notes(self) -> tuple[str, ...]:
         """What was done to the upload and to its genes."""
-        return (*self.result.experiment.notes, *self.result.prepared.notes)
+        return notes_of(self.result)
 
     @property
     def fits(self) -> list["Analysis"]:
@@ -58,6 +61,13 @@ class Analysis:
 
     def with_clusters(self, n_clusters: int, covariance: str | None = None) -> "Analysis":
         return Analysis(self.result, self.result.fit_with(n_clusters, covariance))
+
+    def save(self, folder: str | Path) -> None:
+        """Write the four tables as TSV, and analysis.json."""
+        names = ("genes", "clusters", "trajectories", "bic")
+        files = {f"{name}.tsv": to_tsv(getattr(self, name)) for name in names}
+        files["analysis.json"] = record_of(self.result, self.fit).model_dump_json(indent=2).encode()
+        write_files(Path(folder), files)
 
     def __repr__(self) -> str:
         result = self.result

@@ -1,0 +1,61 @@
+"""What is kept about an analysis beside its tables: enough to cite it and to run it again."""
+
+from pydantic import BaseModel
+
+from tempomix import __version__
+from tempomix.analysis.result import Fit, Result
+from tempomix.analysis.settings import Covariance, Settings
+
+FORMAT_VERSION = 1
+
+
+class FitName(BaseModel):
+    n_clusters: int
+    covariance: Covariance | None
+
+    @classmethod
+    def of(cls, fit: Fit) -> "FitName":
+        return cls(n_clusters=fit.n_clusters, covariance=fit.score.covariance)
+
+
+class Advice(FitName):
+    reason: str
+    no_change: bool
+    best_bic: FitName
+
+
+class Record(BaseModel):
+    format_version: int = FORMAT_VERSION
+    software_version: str = __version__
+    checksum: str
+    seed: int
+    settings: Settings
+    n_genes: int
+    n_clustered: int
+    fit: FitName
+    """The one that the tables describe."""
+    recommendation: Advice
+    notes: list[str]
+
+
+def notes_of(result: Result) -> tuple[str, ...]:
+    return (*result.experiment.notes, *result.prepared.notes)
+
+
+def record_of(result: Result, fit: Fit) -> Record:
+    advice = result.recommendation
+    return Record(
+        checksum=result.experiment.checksum,
+        seed=result.settings.seed,
+        settings=result.settings,
+        n_genes=len(result.experiment.genes),
+        n_clustered=int((fit.labels > 0).sum()),
+        fit=FitName.of(fit),
+        recommendation=Advice(
+            **dict(FitName.of(result.recommended)),
+            reason=advice.reason,
+            no_change=advice.no_change,
+            best_bic=FitName.of(result.fits[advice.best_bic]),
+        ),
+        notes=list(notes_of(result)),
+    )
