@@ -1,0 +1,100 @@
+"""An analysis as the REST interface shows it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from tempomix.analysis.result import Score
+from tempomix.analysis.settings import Covariance, ModelName, Settings
+from tempomix.jobs.client import Jobs
+from tempomix.store.results import Outline
+from tempomix.store.rows import AnalysisRow, JobStatus
+
+
+class AnalysisSummary(BaseModel):
+    """What comes from the result is null until the first fit is done, and final when all are."""
+
+    id: str
+    title: str
+    owner: str
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+    trashed_at: datetime | None
+    dataset_id: str
+    dataset_name: str
+    parent_id: str | None
+    status: JobStatus
+    progress: float = Field(description="From 0 to 1.")
+    message: str
+    queue_position: int | None = Field(description="From 1, while the analysis is queued.")
+    error: str | None
+    model: ModelName | None
+    n_genes: int | None
+    n_clustered: int | None
+    recommended: int | None = Field(description="The recommended number of clusters.")
+    recommended_covariance: Covariance | None
+    no_change: bool
+
+
+class BicRow(Score):
+    recommended: bool
+
+
+class Analysis(AnalysisSummary):
+    settings: Settings
+    derivation: dict[str, Any] | None = Field(description="The edit that made it from its parent.")
+    bic: list[BicRow]
+    best_bic: int | None = Field(description="The position in `bic` of the plain BIC winner.")
+    reason: str | None
+    notes: list[str]
+    checksum: str
+    software_version: str | None
+    format_version: int | None
+
+
+def summarize(rows: Sequence[AnalysisRow], jobs: Jobs) -> list[AnalysisSummary]:
+    return [AnalysisSummary(**fields) for fields in _fields_of(rows, jobs)]
+
+
+def view_of(row: AnalysisRow, jobs: Jobs) -> Analysis:
+    return Analysis(**_fields_of([row], jobs)[0])
+
+
+def _fields_of(rows: Sequence[AnalysisRow], jobs: Jobs) -> list[dict[str, Any]]:
+    any_queued = any(row.job.status == "queued" for row in rows)
+    positions, waiting = (jobs.queue.positions(), jobs.why_waiting()) if any_queued else ({}, "")
+    return [
+        vars(row.job)
+        | vars(row)
+        | _findings(row.job.outline)
+        | {
+            "dataset_name": row.dataset.name,
+            "checksum": row.dataset.checksum,
+            "queue_position": positions.get(row.id) if row.job.status == "queued" else None,
+            "message": waiting if row.job.status == "queued" else row.job.message,
+        }
+        for row in rows
+    ]
+
+
+def _findings(stored: dict[str, Any] | None) -> dict[str, Any]:
+    if stored is None:
+        return dict.fromkeys(FROM_RESULT) | {"no_change": False, "bic": [], "notes": []}
+    outline = Outline(**stored)
+    chosen = outline.scores[outline.recommendation.fit]
+    return {
+        **dict(outline),
+        **dict(outline.recommendation),
+        "recommended": chosen.n_clusters,
+        "recommended_covariance": chosen.covariance,
+        "bic": [{**dict(score), "recommended": score is chosen} for score in outline.scores],
+    }
+
+
+FROM_RESULT = (
+    "model", "n_genes", "n_clustered", "recommended", "recommended_covariance", "best_bic",
+    "reason", "software_version", "format_version",
+)  # fmt: skip

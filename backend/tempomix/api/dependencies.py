@@ -1,0 +1,71 @@
+"""What a route can ask for by the type of a parameter."""
+
+from typing import Annotated
+
+from fastapi import Depends, Query, Request
+
+from tempomix.analysis.dataset import Dataset
+from tempomix.analysis.result import Fit, Result
+from tempomix.analysis.settings import Covariance
+from tempomix.errors import InputError
+from tempomix.jobs.client import Jobs
+from tempomix.store.errors import NotFound
+from tempomix.store.rows import AnalysisRow
+from tempomix.store.store import Store
+
+
+async def _jobs(request: Request) -> Jobs:
+    return request.app.state.jobs
+
+
+JobsDep = Annotated[Jobs, Depends(_jobs)]
+
+
+async def _store(jobs: JobsDep) -> Store:
+    return jobs.store
+
+
+StoreDep = Annotated[Store, Depends(_store)]
+
+
+async def _user(request: Request) -> str:
+    return request.state.user
+
+
+UserDep = Annotated[str, Depends(_user)]
+"""The name that a sign-on proxy vouches for, or an empty string."""
+
+
+def _dataset(dataset_id: str, store: StoreDep) -> Dataset:
+    return store.dataset(dataset_id)
+
+
+DatasetDep = Annotated[Dataset, Depends(_dataset)]
+
+
+def _analysis(analysis_id: str, store: StoreDep) -> AnalysisRow:
+    return store.analysis(analysis_id)
+
+
+AnalysisDep = Annotated[AnalysisRow, Depends(_analysis)]
+
+
+def _result(analysis: AnalysisDep, store: StoreDep) -> Result:
+    return store.result(analysis)
+
+
+ResultDep = Annotated[Result, Depends(_result)]
+
+
+async def _fit(
+    result: ResultDep,
+    n_clusters: int,
+    covariance: Annotated[Covariance | None, Query(description="Names a Gaussian fit.")] = None,
+) -> Fit:
+    try:
+        return result.fit_with(n_clusters, covariance)
+    except InputError as error:
+        raise NotFound(str(error)) from None
+
+
+FitDep = Annotated[Fit, Depends(_fit)]

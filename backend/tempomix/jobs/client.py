@@ -1,0 +1,193 @@
+"""Asking the workers for something, and seeing how far they are."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from pydantic import BaseModel
+from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
+
+from tempomix.analysis.reading import build_experiment, require_answers
+from tempomix.analysis.settings import Settings
+from tempomix.jobs.kind import Derivation, Outcome, Parameters, Study
+from tempomix.jobs.queue import IS_ANALYSIS, IS_QUEUED, Queue
+from tempomix.store.errors import DISK_FULL, Conflict, NotFound, QueueFull
+from tempomix.store.rows import AnalysisRow, DatasetRow, JobRow, JobStatus, StudyRow, new_id
+from tempomix.store.store import Store
+
+Source = AnalysisRow | DatasetRow
+"""A study of an analysis is given its `Result`, and one of a dataset its `Dataset`."""
+
+
+class Doorbell(Protocol):
+    def ring(self) -> None: ...
+
+    def answers(self) -> bool: ...
+
+
+class StudyState(BaseModel):
+    id: str
+    status: JobStatus
+    progress: float
+    message: str
+    error: str | None
+    n_parts: int
+    n_done: int
+
+
+class Jobs:
+    def __init__(self, store: Store, doorbell: Doorbell) -> None:
+        self.store, self.doorbell, self.queue = store, doorbell, Queue(store)
+
+    def why_waiting(self) -> str:
+        """What a user whose job is queued should be told."""
+        workers = [worker for worker, _ in self.queue.workers().values()]
+        if not self.store.has_room():
+            return DISK_FULL
+        if not workers:
+            return "No worker is alive. The job is safe, and will run when one is started."
+        if not any(worker.is_ready for worker in workers):
+            return "The worker is starting. Its first start compiles the models, which is slow."
+        return "Waiting for a free worker."
+
+    def _require_room(self, n_jobs: int, is_analysis: bool) -> None:
+        self.store.require_room()
+        most = self.store.config.max_queued_jobs
+        if (
+            self.queue.count(IS_QUEUED, IS_ANALYSIS if is_analysis else ~IS_ANALYSIS) + n_jobs
+            > most
+        ):
+            raise QueueFull(f"The queue is full, at {most} jobs. Try again when some are done.")
+
+    # Analyses
+
+    def analyse(
+        self,
+        dataset_id: str,
+        settings: Settings,
+        title: str = "",
+        owner: str = "",
+        parent_id: str | None = None,
+    ) -> AnalysisRow:
+        require_answers(build_experiment(self.store.dataset(dataset_id), settings))
+        return self._add(
+            dataset_id=dataset_id,
+            parent_id=None if parent_id is None else self.store.analysis(parent_id).id,
+            title=title or self.store.dataset_row(dataset_id).name,
+            owner=owner,
+            settings=settings.model_dump(mode="json"),
+        )
+
+    def derive(
+        self,
+        derivation: Derivation[Parameters],
+        parent: AnalysisRow,
+        parameters: Parameters,
+        title: str,
+        owner: str = "",
+    ) -> AnalysisRow:
+        _require_done(parent)
+        return self._add(
+            dataset_id=parent.dataset_id,
+            parent_id=parent.id,
+            derivation={"kind": derivation.name, "parameters": parameters.model_dump(mode="json")},
+            title=title,
+            owner=owner or parent.owner,
+            settings=parent.settings,
+        )
+
+    def _add(self, **columns: Any) -> AnalysisRow:
+        self._require_room(1, is_analysis=True)
+        job = JobRow(id=new_id())
+        with self.store.transaction() as session:
+            session.add(AnalysisRow(job=job, **columns))
+        self.doorbell.ring()
+        return self.store.analysis(job.id)
+
+    def cancel(self, job_or_study_id: str) -> None:
+        self.queue.cancel((JobRow.id == job_or_study_id) | (JobRow.study_id == job_or_study_id))
+
+    # Studies
+
+    def start(
+        self, study: Study[Any, Parameters, Any], source: Source, parameters: Parameters
+    ) -> StudyState:
+        """Asking again repeats nothing, but for parts that failed or were cancelled."""
+        row = _study_row(study, source, parameters)
+        if self._parts(row.id):
+            stopped = JobRow.status.in_(("failed", "cancelled"))
+            self.queue.put_back((JobRow.study_id == row.id) & stopped, crashes=0, error=None)
+        else:
+            if isinstance(source, AnalysisRow):
+                _require_done(source)
+            self._add_study(row, study.n_parts(parameters))
+        self.doorbell.ring()
+        return self.state_of(row.id)
+
+    def _add_study(self, row: StudyRow, n_parts: int) -> None:
+        self._require_room(n_parts, is_analysis=False)
+        try:
+            with self.store.transaction() as session:
+                session.add_all([row, *(JobRow(study_id=row.id, part=i) for i in range(n_parts))])
+        except IntegrityError:
+            pass  # another request started the same study a moment ago
+
+    def state(
+        self, study: Study[Any, Parameters, Any], source: Source, parameters: Parameters
+    ) -> StudyState | None:
+        """None if the study was never started."""
+        parts = self._parts(_study_row(study, source, parameters).id)
+        return self._summarize(parts) if parts else None
+
+    def state_of(self, study_id: str) -> StudyState:
+        if parts := self._parts(study_id):
+            return self._summarize(parts)
+        raise NotFound("There is no such study. It may have been deleted.")
+
+    def outcomes(self, study: Study[Any, Any, Outcome], study_id: str) -> dict[int, Outcome]:
+        """What each part that is done returned, by its number and in that order."""
+        if self.store.row(StudyRow, study_id, "study").kind != study.name:
+            raise NotFound(f"That is not a study of the kind {study.name}.")
+        done = [part for part in self._parts(study_id) if part.status == "done"]
+        files = [(self.store.value_file(part), study.outcome) for part in done]
+        values = self.store.files.read(files) if files else []
+        return {part.part: value for part, value in zip(done, values, strict=True)}
+
+    def _parts(self, study_id: str) -> Sequence[JobRow]:
+        query = select(JobRow).filter_by(study_id=study_id).order_by(JobRow.part)
+        with self.store.transaction() as session:
+            return session.scalars(query).all()
+
+    def _summarize(self, parts: Sequence[JobRow]) -> StudyState:
+        urgency = ["running", "queued", "failed", "cancelled", "done"]
+        telling = min(parts, key=lambda part: urgency.index(part.status))
+        n_done = sum(part.status == "done" for part in parts)
+        return StudyState(
+            id=str(telling.study_id),
+            status="running" if telling.status == "queued" and n_done else telling.status,
+            progress=sum(part.progress for part in parts) / len(parts),
+            message=self.why_waiting() if telling.status == "queued" else telling.message,
+            error=next((part.error for part in parts if part.error), None),
+            n_parts=len(parts),
+            n_done=n_done,
+        )
+
+
+def _require_done(analysis: AnalysisRow) -> None:
+    if analysis.job.status != "done":
+        raise Conflict(f"This needs a finished analysis, and this one is {analysis.job.status}.")
+
+
+def _study_row(study: Study[Any, Any, Any], source: Source, parameters: BaseModel) -> StudyRow:
+    """Its id follows from what was asked, so that everyone who asks gets the same study."""
+    values = parameters.model_dump(mode="json")
+    request = json.dumps([study.name, source.id, values], sort_keys=True)
+    return StudyRow(
+        id=hashlib.sha256(request.encode()).hexdigest()[:20],
+        kind=study.name,
+        dataset_id=source.dataset_id if isinstance(source, AnalysisRow) else source.id,
+        analysis_id=source.id if isinstance(source, AnalysisRow) else None,
+        parameters=values,
+    )

@@ -1,0 +1,1 @@
+"""Work other than a plain analysis. Workers find each `Study` and `Derivation` defined here."""

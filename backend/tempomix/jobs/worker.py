@@ -1,0 +1,62 @@
+"""The process that computes: a Celery worker, started and watched by a `Supervisor`.
+
+Its standard input brings the configuration, then a byte for each ring. When that pipe closes the
+supervisor is gone, however it went, and this process ends too.
+"""
+
+import os
+import sys
+from threading import Event, Thread
+
+from tempomix.jobs.logs import set_up_logging
+from tempomix.store.config import ServerConfig
+
+
+def listen_to_supervisor(rung: Event) -> None:
+    while os.read(sys.stdin.fileno(), 4096):
+        rung.set()
+    os._exit(0)
+
+
+def main(worker_id: str) -> None:
+    config = ServerConfig.model_validate_json(sys.stdin.buffer.readline())
+    set_up_logging(config.log_level)
+    rung = Event()
+    Thread(target=listen_to_supervisor, args=[rung], daemon=True).start()
+
+    # Imported only now, so that a supervisor's end is noticed while the kernels load.
+    from celery.signals import setup_logging, worker_ready
+
+    from tempomix.analysis.pipeline import warm_up
+    from tempomix.jobs.broker import TASK, Broker
+    from tempomix.jobs.execution import run_queued_jobs
+    from tempomix.store.store import Store
+
+    warm_up()
+    store, broker = Store(config), Broker(config.broker_url)
+
+    @broker.celery.task(name=TASK)
+    def answer() -> None:
+        run_queued_jobs(store, worker_id)
+
+    def pass_rings_on() -> None:
+        while rung.wait():
+            rung.clear()
+            broker.ring()
+
+    Thread(target=pass_rings_on, daemon=True).start()
+    setup_logging.connect(lambda **_: None, weak=False)  # or Celery replaces our log format
+    worker_ready.connect(lambda **_: answer(), weak=False)
+    broker.celery.Worker(
+        pool="solo",
+        concurrency=1,
+        quiet=True,
+        redirect_stdouts=False,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,111 @@
+"""One value in one file: a zip of a JSON manifest, NumPy arrays and Parquet tables.
+
+A value is written from its own fields and read back against a type that the caller names, so a
+file never says what code to run. A field added later needs only a default.
+"""
+
+import dataclasses
+import errno
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import IO, Any
+from uuid import uuid4
+from zipfile import ZipFile
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import BaseModel, ConfigDict, TypeAdapter
+
+from tempomix.store.errors import DiskFull, NewerFormat
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
+    """Write beside `path`, then rename, so that a reader finds all of the file or none of it."""
+    partial = path.with_name(f"{uuid4().hex}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.touch(mode)
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise DiskFull from error
+        raise
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_archive(path: Path, value: object) -> None:
+    with replacing(path) as file, ZipFile(file, "w") as archive:
+        manifest = {"format": FORMAT_VERSION, "value": _pack(value, archive)}
+        archive.writestr(MANIFEST, json.dumps(manifest))
+
+
+def read_archive(path: Path, kind: Any) -> Any:
+    with ZipFile(path) as archive:
+        manifest = json.loads(archive.read(MANIFEST))
+        if manifest["format"] > FORMAT_VERSION:
+            raise NewerFormat("A stored file")
+        return _adapter(kind).validate_python([_unpack(manifest["value"], archive)])[0]
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    # Pydantic takes no configuration for a bare dataclass, but passes that of a list on to it.
+    return TypeAdapter(list[kind], config=ConfigDict(arbitrary_types_allowed=True))
+
+
+def _pack(value: Any, archive: ZipFile) -> Any:
+    member = str(len(archive.filelist))
+    match value:
+        case np.ndarray() if value.dtype == object:
+            return {"objects": value.tolist()}
+        case np.ndarray():
+            with archive.open(f"{member}.npy", "w", force_zip64=True) as file:
+                np.save(file, value, allow_pickle=False)
+            return {"array": f"{member}.npy"}
+        case pd.DataFrame():
+            # Parquet wants unique text for column names, which a user's table need not have.
+            numbered = value.set_axis(map(str, range(value.shape[1])), axis="columns")
+            archive.writestr(f"{member}.parquet", numbered.to_parquet())
+            return {"table": f"{member}.parquet", "columns": value.columns.tolist()}
+        case np.generic():
+            return value.item()
+        case list() | tuple():
+            return [_pack(item, archive) for item in value]
+        case dict() | BaseModel():
+            return {"fields": {key: _pack(item, archive) for key, item in dict(value).items()}}
+        case _ if dataclasses.is_dataclass(value):
+            names = [field.name for field in dataclasses.fields(value)]
+            return _pack({name: getattr(value, name) for name in names}, archive)
+    return value
+
+
+def _unpack(packed: Any, archive: ZipFile) -> Any:
+    match packed:
+        case {"objects": items}:
+            return np.array(items, dtype=object)
+        case {"array": member}:
+            with archive.open(member) as file:
+                return np.lib.format.read_array(file, allow_pickle=False)
+        case {"table": member, "columns": columns}:
+            table = pq.ParquetFile(pa.BufferReader(archive.read(member))).read(use_threads=False)
+            return table.to_pandas(use_threads=False).set_axis(columns, axis="columns")
+        case {"fields": fields}:
+            return {key: _unpack(item, archive) for key, item in fields.items()}
+        case list():
+            return [_unpack(item, archive) for item in packed]
+    return packed

@@ -1,0 +1,106 @@
+"""A whole store as one zip file, which any kind of store can take in. Both may be in use."""
+
+import json
+import shutil
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from sqlalchemy import Connection, select
+
+from tempomix.errors import InputError
+from tempomix.store.archive import FORMAT_VERSION, replacing
+from tempomix.store.database import insert_for
+from tempomix.store.errors import NewerFormat
+from tempomix.store.rows import DatasetRow, GeneSetsRow, JobRow, Moment, Row, WorkerRow
+from tempomix.store.store import Store
+
+ROWS = "rows.json"
+TABLES = [table for table in Row.metadata.sorted_tables if table is not WorkerRow.__table__]
+
+Rows = dict[str, list[dict[str, Any]]]
+
+
+def back_up(store: Store, path: Path) -> int:
+    """Returns the number of analyses. The token is left out, so that a backup opens no door."""
+    rows = _snapshot(store)
+    for job in rows["jobs"]:
+        if job["status"] == "running":
+            job.update(status="queued", worker_id=None, progress=0, message="", outline=None)
+    with (
+        replacing(path, mode=0o600) as file,
+        ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as backup,
+    ):
+        contents = {"format": FORMAT_VERSION, "tables": rows}
+        backup.writestr(ROWS, json.dumps(contents, default=datetime.isoformat))
+        for stored in _files_of(store, rows):
+            if not stored.exists():
+                raise InputError(f"{stored} is gone. If the trash was being emptied, try again.")
+            backup.write(stored, stored.relative_to(store.config.data_dir))
+    return len(rows["analyses"])
+
+
+def restore(store: Store, path: Path) -> int:
+    """Add what the store lacks, and change nothing that it has. Returns the analyses added."""
+    try:
+        with ZipFile(path) as backup:
+            contents = json.loads(backup.read(ROWS))
+            if contents["format"] > FORMAT_VERSION:
+                raise NewerFormat(path)
+            # Files first, so that no row is ever seen without them.
+            for stored in _files_of(store, contents["tables"]):
+                if not stored.exists():
+                    name = stored.relative_to(store.config.data_dir).as_posix()
+                    with backup.open(name) as source, replacing(stored) as target:
+                        shutil.copyfileobj(source, target)
+    except (BadZipFile, KeyError, json.JSONDecodeError):
+        raise InputError(f"{path} is not a whole Tempomix backup. Nothing was restored.") from None
+    with store.engine.begin() as connection:
+        return _insert(store, connection, contents["tables"])
+
+
+def _snapshot(store: Store) -> Rows:
+    with store.engine.connect() as connection:
+        if store.engine.name == "sqlite":
+            connection.exec_driver_sql("BEGIN")
+        else:
+            connection.execution_options(isolation_level="REPEATABLE READ")
+        return {
+            table.name: [dict(row) for row in connection.execute(select(table)).mappings()]
+            for table in TABLES
+        }
+
+
+def _files_of(store: Store, rows: Rows) -> list[Path]:
+    paths = [
+        store.value_file(table(**row))
+        for table in (DatasetRow, GeneSetsRow)
+        for row in rows[table.__tablename__]
+    ]
+    for job in (JobRow(**row) for row in rows["jobs"] if row["status"] == "done"):
+        if job.outline is None:
+            paths.append(store.value_file(job))
+        else:
+            names = [job.outline["base_file"], *job.outline["fit_files"]]
+            paths += [store.attempt_folder(job) / name for name in names]
+    for path in paths:
+        if ".." in path.parts[len(store.config.data_dir.parts) :] or (
+            not path.is_relative_to(store.config.data_dir)
+        ):
+            raise InputError("This backup names a file outside the store. Nothing was restored.")
+    return paths
+
+
+def _insert(store: Store, connection: Connection, rows: Rows) -> int:
+    n_analyses = 0
+    for table in TABLES:
+        moments = [column.name for column in table.columns if isinstance(column.type, Moment)]
+        insert = (
+            insert_for(store.engine)(table).on_conflict_do_nothing().returning(*table.primary_key)
+        )
+        for row in rows[table.name]:
+            times = {name: datetime.fromisoformat(row[name]) for name in moments if row[name]}
+            is_new = connection.execute(insert, row | times).first() is not None
+            n_analyses += is_new and table.name == "analyses"
+    return n_analyses
