@@ -8,6 +8,7 @@ from threading import Event
 from tempomix.analysis.example import as_experiment
 from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.fits import describe_fit
+from tempomix.analysis.layout import Layout
 from tempomix.analysis.models import Setup, set_up
 from tempomix.analysis.reading import require_answers
 from tempomix.analysis.recommendation import recommend
@@ -46,11 +47,7 @@ def run_analysis(
                 raise CancelledError
 
         def fit(starter: Starter, n_clusters: int) -> Fit:
-            model, (mixture, attempts) = starter.model, starter.start(n_clusters)
-            run = climb(model.family, mixture, settings.algorithm, stopping)
-            return describe_fit(
-                model, setup.prepared.layout, run, attempts, settings.max_correlation
-            )
+            return _fit(starter, n_clusters, setup.prepared.layout)
 
         stopping = Stopping(settings.tolerance, settings.max_iterations, checkpoint)
         starters = [Starter(model, settings, stopping) for model in setup.models]
@@ -87,6 +84,17 @@ def warm_up() -> None:
     experiment = as_experiment(realistic_experiment(100, 2, times=(0, 1, 2), n_replicates=2))
     for model in ("pattern", "level"):
         run_analysis(experiment, Settings(model=model, clusters="2"))
+
+
+def _fit(starter: Starter, n_clusters: int, layout: Layout) -> Fit:
+    model, settings = starter.model, starter.settings
+    mixture, attempts = starter.start(n_clusters)
+    run = climb(model.family, mixture, settings.algorithm, starter.stopping)
+    fit = describe_fit(model, layout, run, attempts, settings.max_correlation)
+    if settings.algorithm == "auto" and run.converged and not fit.score.identifiable:
+        run.leave_saddle()
+        return describe_fit(model, layout, run, attempts, settings.max_correlation)
+    return fit
 
 
 def _cluster_numbers(setup: Setup, settings: Settings) -> range:

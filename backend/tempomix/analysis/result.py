@@ -119,6 +119,15 @@ class Recommendation(BaseModel):
     no_change: bool = False
 
 
+class Edit(BaseModel):
+    """A hand-made change, and the fit that it was made to."""
+
+    n_clusters: int
+    covariance: Covariance | None = None
+    merge: list[int] = []
+    split: int | None = None
+
+
 @dataclass(frozen=True)
 class Result:
     experiment: Experiment
@@ -128,6 +137,7 @@ class Result:
     fits: tuple[Fit, ...]
     """By number of clusters, then covariance. While an analysis runs, those done so far."""
     recommendation: Recommendation
+    edits: tuple[Edit, ...] = ()
 
     @property
     def recommended(self) -> Fit:

@@ -10,7 +10,13 @@ from tempomix.analysis.result import Prepared, Status
 from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
-from tempomix.stats.change import Change, ChangeTest, benjamini_hochberg
+from tempomix.stats.change import (
+    Change,
+    ChangeTest,
+    benjamini_hochberg,
+    chances_of_flatness,
+    flat_share,
+)
 from tempomix.stats.normalization import median_of_ratios
 from tempomix.stats.ordering import canonical_form
 from tempomix.stats.pooling import Pooled, pool
@@ -32,6 +38,7 @@ class Screening:
     size_factors: FloatArray
     pooled: Pooled
     dispersions: FloatArray
+    p_values: FloatArray
     q_values: FloatArray
     status: IntArray
     notes: tuple[str, ...]
@@ -39,13 +46,18 @@ class Screening:
     @property
     def changing(self) -> BoolArray:
         """The genes that may shape clusters. Flat genes would make clusters out of their noise."""
-        return (self.status == Status.CLUSTERED) & (self.q_values <= _LOOSEST_FDR_TO_SHAPE_CLUSTERS)
+        share = flat_share(self.p_values[np.isfinite(self.p_values)])
+        return share * self.q_values <= _LOOSEST_FDR_TO_SHAPE_CLUSTERS
 
     @property
     def no_change(self) -> bool:
         """Whether the genes that pass the test are so few that chance could have made them."""
         n_passed = np.count_nonzero(self.q_values <= _LOOSEST_FDR_TO_SHAPE_CLUSTERS)
         return bool(n_passed < np.clip(np.isfinite(self.q_values).sum() / 100, 3, 10))
+
+    def chances_of_flatness(self, genes: IntArray) -> FloatArray:
+        tested = np.flatnonzero(np.isfinite(self.p_values))
+        return chances_of_flatness(self.p_values[tested])[np.searchsorted(tested, genes)]
 
     def in_upload_order(self, values: np.ndarray) -> np.ndarray:
         """The same values with genes on the first axis."""
@@ -77,7 +89,7 @@ def screen(experiment: Experiment, settings: Settings, test: bool = True) -> Scr
     pooled = pool(counts, size_factors[:, None], layout.design, np.zeros(n_genes))
     highest = np.fmax.reduce(pooled.means)
 
-    dispersions, q_values = np.full(n_genes, np.nan), np.full(n_genes, np.nan)
+    dispersions, p_values, q_values = np.full((3, n_genes), np.nan)
     status = np.full(n_genes, Status.CLUSTERED, dtype=np.int8)
     listed = listed_genes(experiment, settings)[order]
     notes: list[str] = []
@@ -92,7 +104,7 @@ def screen(experiment: Experiment, settings: Settings, test: bool = True) -> Scr
                 tested_counts = counts.take(tested, axis=1)
                 tester = ChangeTest(tested_counts, means, size_factors, layout.design, threads)
                 change = _adjusted_change(tester, experiment, settings, layout, notes)
-            dispersions[tested] = change.dispersions
+            dispersions[tested], p_values[tested] = change.dispersions, change.p_values
             q_values[tested] = benjamini_hochberg(change.p_values)
             adjusted = pool(tested_counts, change.offsets, layout.design, change.dispersions)
             pooled.exposures[:, tested] = adjusted.exposures
@@ -108,8 +120,9 @@ def screen(experiment: Experiment, settings: Settings, test: bool = True) -> Scr
     status[~listed] = Status.NOT_IN_LIST
     status[np.isnan(highest)] = Status.NO_DATA
     return Screening(
-        layout, order, counts, size_factors, pooled, dispersions, q_values, status, tuple(notes)
-    )
+        layout, order, counts, size_factors, pooled,
+        dispersions, p_values, q_values, status, tuple(notes),
+    )  # fmt: skip
 
 
 def listed_genes(experiment: Experiment, settings: Settings) -> BoolArray:

@@ -13,6 +13,7 @@ from tempomix.stats.mixture import Family, Mixture, State, as_proportions, expec
 TOLERANCE_PER_GENE = 1e-5
 _MOST_HALVINGS = 8
 _MOST_RETURNS_TO_EM = 5
+_STEPS_TO_LEAVE_A_SADDLE = 60
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,12 @@ class Climb:
                 landed = self._towards(self.state, second)
             self._advance(landed, "EM")
             self.converged = self.log_likelihood - before < self.tolerance
+
+    def leave_saddle(self) -> None:
+        """EM can slow almost to a halt near a saddle. Going on at a finer tolerance gets past."""
+        self.tolerance, self.converged = self.tolerance / 100, False
+        self.accelerated_em(_STEPS_TO_LEAVE_A_SADDLE)
+        self.converged = True
 
     def quasi_newton(self) -> None:
         from scipy.optimize import Bounds, minimize

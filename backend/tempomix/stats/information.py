@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tempomix.stats.arrays import FloatArray, IntArray
+from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 from tempomix.stats.mixture import Family, State
 
 _NEGLIGIBLE_POSTERIOR = 1e-7
@@ -93,7 +93,7 @@ def _softmax_slope(proportions: FloatArray) -> FloatArray:
     return np.diag(proportions) - np.outer(proportions, proportions)
 
 
-def _within(values: FloatArray, bounds: FloatArray) -> FloatArray:
+def _within(values: FloatArray, bounds: FloatArray) -> BoolArray:
     return (values > bounds[0] + 1e-8) & (values < bounds[1] - 1e-8)
 
 

@@ -16,7 +16,10 @@ BLOCK = 256
 """Genes that a kernel takes at once: few enough to stay in the processor's cache."""
 
 # NaN marks a missing cell, so the fast-math flags that assume there is none stay off.
-_OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
+    "error_model": "numpy",
+}
 kernel = njit(cache=True, nogil=True, **_OPTIONS)
 inlined = njit(forceinline=True, **_OPTIONS)
 

@@ -31,15 +31,12 @@ class LevelFamily:
     def __post_init__(self) -> None:
         self.n_genes = self.counts.shape[1]
         self.n_backgrounds = 0
-        self.table = kernels.Table(
-            *kernels.tabulate(np.ascontiguousarray(self.counts, dtype=float)),
-            np.log(self.size_factors),
-            np.ascontiguousarray(self.basis),
-        )
+        counts, basis = np.ascontiguousarray(self.counts, float), np.ascontiguousarray(self.basis)
+        self.table = kernels.tabulate(counts, np.log(self.size_factors), basis)
         limits = [(-self.max_coefficient, self.max_coefficient)] * self.basis.shape[1]
-        limits += [np.log(self.size_bounds)] if self.size_bounds else []
+        limits += [tuple(np.log(self.size_bounds))] if self.size_bounds else []
         self.own_bounds = np.array(limits, dtype=float).T.copy()
-        self.shared_bounds = np.empty((2, 0))
+        self.shared_bounds: FloatArray = np.empty((2, 0))
         self.n_uncertain = (len(limits), 0)
         self.projection = np.linalg.pinv(self.basis)
 

@@ -46,8 +46,8 @@ class Sums(NamedTuple):
 
 
 @kernel
-def tabulate(counts: FloatArray) -> tuple[IntArray, FloatArray, FloatArray]:
-    """The first three fields of a `Table`, from (n_samples, n_genes) counts."""
+def tabulate(counts: FloatArray, log_size_factors: FloatArray, basis: FloatArray) -> Table:
+    """`counts` is (n_samples, n_genes)."""
     n_samples, n_genes = counts.shape
     codes = np.zeros((n_genes, n_samples), np.uint32)
     values, log_factorials = np.zeros(counts.size + 1), np.zeros(n_genes)
@@ -68,7 +68,7 @@ def tabulate(counts: FloatArray) -> tuple[IntArray, FloatArray, FloatArray]:
     for s in range(n_samples):
         for j in range(n_genes):
             log_factorials[j] += log_gamma(counts[s, j] + 1) if counts[s, j] > 1 else 0.0
-    return codes, values[:n_values].copy(), log_factorials
+    return Table(codes, values[:n_values].copy(), log_factorials, log_size_factors, basis)
 
 
 @kernel

@@ -2,34 +2,83 @@
 
 import numpy as np
 
-from tempomix.stats.arrays import FloatArray
+from tempomix.stats.arrays import FloatArray, IntArray
 
 _ENOUGH_GENES = 200
+_MOST_GENES = 8000
+_ROUNDS = 8
+_LEAST_ROUGHNESS_OF_FLAT_GENES = 0.85
 
 
 def median_of_ratios(counts: FloatArray) -> FloatArray:
-    """Anders and Huber's (2010) factors for (n_samples, n_genes) counts, with geometric mean 1.
+    """Factors with geometric mean 1 (Anders and Huber 2010), from (n_samples, n_genes) counts.
 
-    A gene with a zero has no geometric mean, so the genes with none are used; where those are
-    few, the genes with the fewest. A sample that shares no counted gene with the rest gets NaN.
+    A large group of genes that rises drags the median along, and the flat genes then seem to form
+    a cluster that falls. So if the steadier half of the genes is flat, the median is theirs alone.
+    The samples must be in order of condition and time. One with no reads in these genes gets NaN.
     """
+    ratios = _LogRatios(_reference_genes(counts))
+    if not ratios.usable.any(axis=1).all():
+        return np.where(ratios.usable.any(axis=1), 1.0, np.nan)
+    everyone = np.arange(ratios.logs.shape[1])
+    factors = np.zeros(len(counts))
+    # With gaps, a gene's mean leans on the depth of the samples that it has: a few rounds undo it.
+    for _ in range(1 if ratios.usable.all() else 3):
+        factors = ratios.medians(everyone, factors)
+
+    if len(everyone) >= _ENOUGH_GENES:
+        steady, refined = ratios.steadier_half(factors)
+        if ratios.roughness(steady, refined) > _LEAST_ROUGHNESS_OF_FLAT_GENES:
+            factors = ratios.medians(steady, refined)
+    return np.exp(factors - factors.mean())
+
+
+def _reference_genes(counts: FloatArray) -> FloatArray:
+    """A gene with a zero has no geometric mean, so those with none or, if few, with the fewest."""
     zeros = np.count_nonzero(counts == 0, axis=0)
     zeros[~(counts > 0).any(axis=0)] = len(counts)
     enough = min(_ENOUGH_GENES, len(zeros) // 4)
-    logs = counts.compress(
-        zeros <= min(np.partition(zeros, enough)[enough], len(counts) - 1), axis=1
-    )
-    logs[logs == 0] = np.nan
-    np.log(logs, out=logs)
-    usable = ~np.isnan(logs)
-    if not usable.any(axis=1).all():
-        return np.where(usable.any(axis=1), 1.0, np.nan)
+    genes = np.flatnonzero(zeros <= min(np.partition(zeros, enough)[enough], len(counts) - 1))
+    return counts.take(genes[:: len(genes) // _MOST_GENES + 1], axis=1)
 
-    # With gaps, a gene's mean leans on the depth of the samples that it has: a few rounds undo it.
-    factors = np.zeros(len(counts))
-    for _ in range(1 if usable.all() else 4):
-        means = (logs.sum(axis=0, where=usable) - factors @ usable) / usable.sum(axis=0)
-        factors = np.array(
-            [np.median((row - means)[ok]) for row, ok in zip(logs, usable, strict=True)]
-        )
-    return np.exp(factors - factors.mean())
+
+class _LogRatios:
+    """Each count against its gene's geometric mean; 0 for a zero or a missing cell."""
+
+    def __init__(self, counts: FloatArray) -> None:
+        self.usable = counts > 0
+        self.weights = self.usable.astype(float)
+        self.n_usable = self.weights.sum(axis=0)
+        self.logs = np.log(np.where(self.usable, counts, 1))
+        self.logs -= self.weights * (self.logs.sum(axis=0) / self.n_usable)
+
+    def lean(self, factors: FloatArray) -> FloatArray:
+        return factors @ self.weights / self.n_usable
+
+    def medians(self, genes: IntArray, factors: FloatArray) -> FloatArray:
+        ratios = np.where(self.usable, self.logs + self.lean(factors), np.inf).take(genes, axis=1)
+        ratios.sort(axis=1)
+        rows, n_usable = np.arange(len(ratios)), np.isfinite(ratios).sum(axis=1)
+        medians = (ratios[rows, (n_usable - 1) // 2] + ratios[rows, n_usable // 2]) / 2
+        return np.where(n_usable > 0, medians, factors)
+
+    def steadier_half(self, factors: FloatArray) -> tuple[IntArray, FloatArray]:
+        """The genes that vary least once normalised by their own mean factors, and those factors."""
+        squares = np.einsum("sj,sj->j", self.logs, self.logs)
+        for _ in range(_ROUNDS):
+            lean = self.lean(factors)
+            scatter = squares - 2 * factors @ self.logs + factors**2 @ self.weights
+            variances = (scatter - self.n_usable * lean**2) / np.maximum(self.n_usable - 1, 1)
+            kept = (variances <= np.partition(variances, len(lean) // 2)[len(lean) // 2]) * 1.0
+            totals = self.logs @ kept + self.weights @ (kept * lean)
+            factors = totals / np.maximum(self.weights @ kept, 1)
+        return np.flatnonzero(kept), factors
+
+    def roughness(self, genes: IntArray, factors: FloatArray) -> float:
+        """Von Neumann's ratio: 1 for noise, and less if neighbouring samples resemble each other."""
+        weights = self.weights.take(genes, axis=1)
+        residuals = self.logs.take(genes, axis=1) + self.lean(factors)[genes] - factors[:, None]
+        pairs = weights[1:] * weights[:-1]
+        steps = np.vdot(np.diff(residuals, axis=0) ** 2, pairs) / max(pairs.sum(), 1)
+        variance = np.vdot(residuals**2, weights) / max(weights.sum() - len(genes), 1)
+        return float(steps / (2 * variance + 1e-12))

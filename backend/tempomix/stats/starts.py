@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tempomix.stats.arrays import FloatArray
 from tempomix.stats.driver import Climb, Stopping, climb
 from tempomix.stats.mixture import Family, Mixture, expect, from_memberships, in_equal_shares
 from tempomix.stats.partitions import k_means, memberships_of, scatter, split
@@ -43,7 +44,7 @@ def searched_starts(
     family = _subsample(family, search.n_genes, rng)
     features = family.features
     stopping = replace(stopping, tolerance=None, max_iterations=max(search.rounds) + 100)
-    guesses = {"all genes": np.ones((1, family.n_genes))}
+    guesses: dict[str, FloatArray] = {"all genes": np.ones((1, family.n_genes))}
     for n_clusters in count(1):
         runs = {
             name: Climb(family, from_memberships(family, memberships), stopping)

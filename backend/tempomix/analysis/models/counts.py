@@ -42,7 +42,7 @@ def select_genes(screening: Screening, settings: Settings) -> Selection:
         counts = np.bincount(screening.status)
         reasons = ", ".join(f"{n:,} {Status(code).label}" for code, n in enumerate(counts) if n)
         raise InputError(f"No gene passes the filter ({reasons}). Loosen it, or cluster all genes.")
-    shaping = np.flatnonzero(screening.changing)
+    shaping = clustered[screening.changing[clustered]]
     if screening.no_change or not len(shaping):
         return Selection(clustered, clustered, no_change=True)
     return Selection(clustered, shaping)

@@ -1,5 +1,7 @@
 """Genes belong together when they share the shape of their response, whatever its size."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from tempomix.analysis.experiment import Experiment
@@ -8,16 +10,35 @@ from tempomix.analysis.models.counts import basis_for, require_counts, select_ge
 from tempomix.analysis.screening import screen
 from tempomix.analysis.settings import Settings
 from tempomix.stats.arrays import FloatArray
+from tempomix.stats.mixture import State
 from tempomix.stats.pattern import PatternFamily
 
 
+@dataclass(frozen=True, kw_only=True)
 class PatternModel(Model):
+    chances_of_flatness: FloatArray
+    """For each gene of the family, the chance that it is flat and slipped through the test."""
+
     scale = "scaled shape"
     has_amplitudes = True
 
     def similarities(self, curves: FloatArray) -> FloatArray:
         directions = curves / (np.linalg.norm(curves, axis=1, keepdims=True) + 1e-12)
         return directions @ directions.T
+
+    def flaws(self, state: State) -> list[str]:
+        """Noise has a shape too, so the test's false positives can gather in a cluster.
+
+        Such a cluster is hardly larger than their expected number, and has twice its share of them.
+        """
+        sizes, chances = state.posteriors.sum(axis=1), self.chances_of_flatness
+        flat = (sizes < 1.5 * chances.sum()) & (
+            state.posteriors @ chances > 2 * chances.mean() * sizes
+        )
+        return [
+            f"cluster {cluster + 1} may be just flat genes that slipped through the test of change"
+            for cluster in np.flatnonzero(flat)
+        ]
 
 
 def set_up(
@@ -34,6 +55,7 @@ def set_up(
         all_genes=family if some_are_placed else None,
         basis=basis,
         shared_names=("spread",),
+        chances_of_flatness=screening.chances_of_flatness(shaping),
     )
     scaled = np.where(family.pooled.exposures > 0, model.on_scale(family.features), np.nan)
     return Setup(screening.prepared(clustered, scaled, kind.scale), [model], no_change)
