@@ -1,5 +1,6 @@
 """Tables out: TSV and workbooks in which users' text stays text."""
 
+import gzip
 import io
 import secrets
 from collections.abc import Mapping
@@ -15,26 +16,27 @@ XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _FORMULA = r"^\s*[=+\-@]"
 # A spreadsheet runs neither a number nor a lone sign, such as a strand.
 _HARMLESS = r"^[+\-](([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+\-]?[0-9]+)?)?$"
-_NEEDS_QUOTES = '["\t\r\n]'
 
 
-def to_tsv(table: pd.DataFrame) -> bytes:
+def to_tsv(table: pd.DataFrame, delimiter: str = "\t") -> bytes:
     """UTF-8, with true and false for booleans and nothing for a missing value.
 
     pandas takes seconds over a table of genes, and pyarrow's writer quotes all text or none.
     """
-    header = _as_text(pd.Series(table.columns, dtype="str")).to_pylist()
-    columns = [_as_text(column) for _, column in table.items()]
-    lines = pc.binary_join_element_wise(*columns, "\t").to_pylist()
-    return "\n".join(["\t".join(header), *lines, ""]).encode()
+    header = _as_text(pd.Series(table.columns, dtype="str"), delimiter).to_pylist()
+    columns = [_as_text(column, delimiter) for _, column in table.items()]
+    lines = pc.binary_join_element_wise(*columns, delimiter).to_pylist()
+    return "\n".join([delimiter.join(header), *lines, ""]).encode()
 
 
-def _as_text(column: pd.Series) -> pa.Array:
+def _as_text(column: pd.Series, delimiter: str) -> pa.Array:
     if pd.api.types.is_numeric_dtype(column):
         return pa.array(column).cast(pa.string()).fill_null("")
     text = column.astype("str").fillna("")
-    text = text.mask(text.str.contains(_FORMULA) & ~text.str.match(_HARMLESS), "'" + text)
-    text = text.mask(text.str.contains(_NEEDS_QUOTES), '"' + text.str.replace('"', '""') + '"')
+    if (runs := text.str.match(_FORMULA)).any():
+        text = text.mask(runs & ~text.str.match(_HARMLESS), "'" + text)
+    if (splits := text.str.contains(f'["\r\n{delimiter}]')).any():
+        text = text.mask(splits, '"' + text.str.replace('"', '""') + '"')
     return pa.array(text).cast(pa.string())
 
 
@@ -63,6 +65,16 @@ def to_workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
                     if value is not None:
                         write(row, position, value)
     return content.getvalue()
+
+
+def to_file_named(table: pd.DataFrame, name: str) -> bytes:
+    """In the format that the name's ending asks for: .xlsx, .csv or else TSV, perhaps with .gz."""
+    name = name.lower()
+    if name.endswith(".gz"):
+        return gzip.compress(to_file_named(table, name.removesuffix(".gz")), 3, mtime=0)
+    if name.endswith(".xlsx"):
+        return to_workbook({"table": table})
+    return to_tsv(table, "," if name.endswith(".csv") else "\t")
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
