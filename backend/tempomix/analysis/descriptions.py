@@ -1,0 +1,115 @@
+"""Each cluster's curve in words, such as "up, peak at 30 min, back by 120 min"."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tempomix.analysis.result import Fit, Result
+from tempomix.analysis.scales import additive, model_scale
+from tempomix.stats.arrays import FloatArray
+
+# Shares of a cluster's whole range.
+_NOTABLE = 0.3
+_BACK = 0.2
+# A cluster is flat if it spans less than this: in log2, or as a share of the widest cluster.
+_FLAT = 0.2
+_SHORT_UNITS = {"second": "s", "minute": "min", "hour": "h"}
+
+
+def describe_clusters(result: Result, fit: Fit) -> list[str]:
+    if result.recommendation.no_change:
+        return ["no change"] * fit.n_clusters
+    curves = additive(result, fit.curves)
+    spans = np.ptp(curves, axis=1)
+    in_log2 = model_scale(result) in ("counts", "fold-change")
+    is_flat = spans <= (_FLAT if in_log2 else _FLAT * spans.max())
+    texts = [
+        "flat" if flat else _describe_conditions(result, curve / span)
+        for curve, span, flat in zip(curves, spans, is_flat, strict=True)
+    ]
+    if model_scale(result) == "counts":
+        levels = [float(f"{level:.2g}") for level in fit.curves.mean(axis=1)]
+        return [f"{text}; about {n:,.10g} counts" for text, n in zip(texts, levels, strict=True)]
+    return texts
+
+
+def time_label(time: float, unit: str | None) -> str:
+    """Such as "30 min", "day 3" or "time 2"."""
+    short = short_unit(unit or "time")
+    return f"{time:g} {short}" if short.split()[0] in _SHORT_UNITS.values() else f"{short} {time:g}"
+
+
+def short_unit(unit: str) -> str:
+    first, space, rest = unit.partition(" ")
+    return _SHORT_UNITS.get(first, first) + space + rest
+
+
+def _describe_conditions(result: Result, curve: FloatArray) -> str:
+    layout, unit = result.prepared.layout, result.experiment.time_unit
+    cells = [layout.design.cells_of(index) for index in range(len(layout.conditions))]
+    times = [layout.design.cell_times[own] for own in cells]
+    curves = [curve[own] for own in cells]
+
+    def words(condition: int, values: FloatArray) -> str:
+        return describe_curve(values, lambda index: time_label(times[condition][index], unit))
+
+    same_times = all(np.array_equal(own, times[0]) for own in times)
+    if same_times and np.ptp(curves, axis=0).max() < _NOTABLE:
+        return words(0, np.mean(curves, axis=0))
+    texts = [words(index, values) for index, values in enumerate(curves)]
+    means = [values.mean() for values in curves]
+    if len(set(texts)) == 1:
+        higher = f"; higher in {layout.conditions[np.argmax(means)]}"
+        return texts[0] + (higher if np.ptp(means) > _BACK else "")
+    return "; ".join(f"{name}: {text}" for name, text in zip(layout.conditions, texts, strict=True))
+
+
+def describe_curve(values: FloatArray, time_of: Callable[[int], str]) -> str:
+    """One curve in words. Its values are in time order, in units of the cluster's range."""
+    turns = _turning_points(values)
+    if not turns:
+        return "little change"
+    rises = values[turns[0]] > values[0]
+    direction, opposite = ("up", "down") if rises else ("down", "up")
+    extremes = ("peak", "trough") if rises else ("trough", "peak")
+    progress = (values - values[0]) / (values[turns[0]] - values[0])
+
+    if len(turns) == 1:
+        last = len(values) - 1
+        begins, reached = int(np.argmax(progress > 0.25)) - 1, int(np.argmax(progress > 0.8))
+        if begins >= last / 2:
+            return f"{direction} late, after {time_of(begins)}"
+        if reached < last:
+            return f"{direction} by {time_of(reached)}, stays {direction}"
+        return f"{direction}, through to {time_of(last)}"
+
+    parts = [direction]
+    parts += [f"{extremes[n % 2]} at {time_of(turn)}" for n, turn in enumerate(turns[:-1])]
+    if len(turns) > 5:
+        return f"oscillates, first {parts[1]}"
+    if len(turns) > 2:
+        return ", ".join([*parts, f"then {direction if len(turns) % 2 else opposite}"])
+    remaining = (values[turns[0] :] - values[0]) * (1 if rises else -1)
+    if remaining[-1] < -_NOTABLE:
+        ending = f"then {'below' if rises else 'above'} the start"
+    elif remaining.min() < _BACK:
+        ending = f"back by {time_of(turns[0] + int(np.argmax(remaining < _BACK)))}"
+    else:
+        ending = "partly back"
+    return ", ".join([*parts, ending])
+
+
+def _turning_points(values: FloatArray) -> list[int]:
+    """Where each notable rise or fall ends, passing over smaller wiggles."""
+    turns: list[int] = []
+    sign = 0.0
+    for index, value in enumerate(values):
+        move = value - values[turns[-1] if turns else 0]
+        if move * sign > 0:
+            turns[-1] = index
+        elif abs(move) >= _NOTABLE:
+            turns.append(index)
+            sign = np.sign(move)
+    if not turns and np.ptp(values) >= _NOTABLE:
+        return sorted({int(values.argmin()), int(values.argmax())})
+    return turns

@@ -1,0 +1,85 @@
+"""The scales on which clustered genes can be drawn."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from tempomix.analysis.result import Result
+from tempomix.analysis.screening import PSEUDOCOUNT
+from tempomix.errors import InputError
+from tempomix.stats.arrays import FloatArray
+from tempomix.stats.profiles import observed_mean, standardized
+
+ScaleName = Literal["shape", "fold-change", "counts", "transformed"]
+
+LEAST_COUNT_SHOWN = 0.5
+"""Where a zero goes on a log axis."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    values: FloatArray
+    """(n_clustered, n_cells)"""
+    title: str
+    is_log: bool
+    """Whether it wants a log axis."""
+    has_fit: bool
+    """Whether the fitted curves are on this scale."""
+
+
+def model_scale(result: Result) -> ScaleName:
+    """The scale of the fitted curves."""
+    own: dict[str | None, ScaleName] = {
+        "pattern": "shape",
+        "fold-change": "fold-change",
+        "level": "counts",
+    }
+    return own.get(result.settings.model, "transformed")
+
+
+def scale_titles(result: Result) -> dict[ScaleName, str]:
+    """The scales on offer, beginning with the model's own."""
+    kind = result.experiment.value_kind
+    titles: dict[ScaleName, str] = {
+        "shape": "scaled shape",
+        "fold-change": "change" if kind == "continuous" else "log2 fold change",
+        "counts": {"counts": "normalised count", "normalized": "log2 value"}.get(kind, "value"),
+    }
+    own = model_scale(result)
+    titles.pop(own, None)
+    return {own: result.prepared.scale} | titles
+
+
+def on_scale(result: Result, name: ScaleName | None = None) -> Scale:
+    prepared, own = result.prepared, model_scale(result)
+    if name in (None, own):
+        return Scale(prepared.scaled, prepared.scale, is_log=own == "counts", has_fit=True)
+    titles = scale_titles(result)
+    if name not in titles:
+        raise InputError(f"This analysis has the scales {', '.join(titles)}.")
+    values, title = prepared.profiles[prepared.rows], titles[name]
+    is_log = name == "counts" and result.experiment.value_kind == "counts"
+    if name == "shape":
+        values = standardized(values)
+    elif name == "fold-change":
+        values, title = values - _starting_values(result, values), f"{title} from start"
+    return Scale(counts_of(values) if is_log else values, title, is_log, has_fit=False)
+
+
+def counts_of(profiles: FloatArray) -> FloatArray:
+    """From the scale of `Prepared.profiles` back to normalised counts."""
+    return np.exp2(profiles) - PSEUDOCOUNT
+
+
+def additive(result: Result, values: FloatArray) -> FloatArray:
+    """Values on the model's scale, made fit for taking differences."""
+    if model_scale(result) == "counts":
+        return np.log2(np.maximum(values, LEAST_COUNT_SHOWN))
+    return values
+
+
+def _starting_values(result: Result, profiles: FloatArray) -> FloatArray:
+    """One baseline for all conditions, so that a difference between them stays in view."""
+    times = result.prepared.layout.design.cell_times
+    return observed_mean(profiles[:, times == times.min()])[:, None]

@@ -1,0 +1,81 @@
+"""One gene's replicates, against the curve of its cluster."""
+
+import numpy as np
+
+from tempomix.analysis.gene_detail import replicates
+from tempomix.analysis.result import Fit, Result
+from tempomix.analysis.scales import counts_of, model_scale
+from tempomix.figures import traces
+from tempomix.figures.theme import INK, MUTED, SYMBOLS, Figure, Trace, cluster_color, escape, figure
+from tempomix.figures.time_axis import Spacing, TimeAxis, condition_dash
+from tempomix.stats.arrays import FloatArray
+from tempomix.stats.design import SHARED
+
+
+def gene_figure(result: Result, fit: Fit, row: int, spacing: Spacing = "real") -> Figure:
+    """Imputed values have open markers. On a log axis, a count of 0 is drawn at 0.5."""
+    experiment, layout = result.experiment, result.prepared.layout
+    design, time_axis = layout.design, TimeAxis.of(result, spacing)
+    gene, is_log = replicates(result, row), experiment.value_kind == "counts"
+    x = time_axis.positions(design.cell_times[design.cell_of_sample])
+    y = traces.floored(gene.normalized, is_log)
+    hover = np.array([
+        f"{escape(experiment.samples[column].name, 60)}: {value:,.6g}{', imputed' * bool(imputed)}"
+        for column, value, imputed in zip(layout.columns, gene.values, gene.imputed, strict=True)
+    ])  # fmt: skip
+    (positions,) = np.nonzero(result.prepared.rows == row)
+    cluster = int(fit.labels[positions[0]]) if len(positions) else 0
+
+    data: list[Trace] = []
+    for condition, name in enumerate(layout.conditions):
+        color = MUTED if condition else cluster_color(cluster) if cluster else INK
+        symbol = SYMBOLS[condition % len(SYMBOLS)]
+        if cluster:
+            points = traces.trajectory(result, fit, cluster, condition)
+            curve = _on_scale_of_gene(result, positions[0], points["fitted"].to_numpy())
+            times = time_axis.positions(points["time"].to_numpy())
+            curve = traces.floored(curve, is_log)
+            data.append(traces.line(times, curve, color, 2, condition_dash(condition)))
+        mine = (condition, SHARED) if condition == 0 else (condition,)
+        own = np.isin(design.cell_conditions[design.cell_of_sample], mine)
+        data.append({
+            "type": "scatter",
+            "mode": "markers",
+            "name": escape(name, 30),
+            "x": x[own],
+            "y": y[own],
+            "text": hover[own].tolist(),
+            "hoverinfo": "text",
+            "cliponaxis": False,
+            "marker": {
+                "color": color,
+                "size": 7,
+                "opacity": 0.8,
+                "symbol": [symbol + "-open" * bool(imputed) for imputed in gene.imputed[own]],
+            },
+        })  # fmt: skip
+
+    shown = np.concatenate([trace["y"] for trace in data])
+    shown = shown[np.isfinite(shown)] if np.isfinite(shown).any() else np.ones(1)
+    title = "normalised count" if is_log else "value"
+    return figure(
+        data,
+        xaxis=time_axis.layout(340, fixedrange=True),
+        yaxis=traces.value_axis(title, shown.min(), shown.max(), is_log, fixedrange=True),
+        showlegend=len(layout.conditions) > 1,
+        legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"},
+        height=270,
+    )
+
+
+def _on_scale_of_gene(result: Result, position: int, curve: FloatArray) -> FloatArray:
+    """A fitted curve with the gene's own level and amplitude, which the model took out."""
+    if model_scale(result) == "counts":
+        return curve
+    prepared = result.prepared
+    scaled, profile = prepared.scaled[position], prepared.profiles[prepared.rows[position]]
+    seen = np.isfinite(scaled) & np.isfinite(profile)
+    terms = np.column_stack([np.ones(seen.sum()), scaled[seen]])
+    level, amplitude = np.linalg.lstsq(terms, profile[seen])[0]
+    curve = level + amplitude * curve
+    return curve if result.experiment.value_kind == "continuous" else counts_of(curve)

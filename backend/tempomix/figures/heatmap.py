@@ -1,0 +1,216 @@
+"""All clustered genes as a heatmap, in order of cluster and then of posterior."""
+
+from typing import Any
+
+import numpy as np
+
+from tempomix.analysis.result import Fit, Result
+from tempomix.analysis.scales import ScaleName, on_scale
+from tempomix.figures import traces
+from tempomix.figures.theme import (
+    DIVERGING,
+    INK,
+    SEQUENTIAL,
+    Figure,
+    Trace,
+    axis,
+    cluster_color,
+    condition_color,
+    escape,
+    figure,
+    mix,
+)
+from tempomix.figures.time_axis import TimeAxis
+from tempomix.stats.arrays import FloatArray, IntArray
+from tempomix.stats.design import SHARED
+
+MOST_NAMED = 40
+MOST_BANDS = 520
+"""About one for each pixel. With more genes than this in view, a band is the mean of a few."""
+
+
+def gene_order(fit: Fit) -> IntArray:
+    """Positions in the fit, from the top of the heatmap down. Unassigned genes come last."""
+    labels = fit.labels
+    return np.lexsort((-fit.posteriors.max(axis=1), labels, labels == 0))
+
+
+def heatmap_figure(
+    result: Result,
+    fit: Fit,
+    scale: ScaleName = "shape",
+    start: int = 0,
+    stop: int | None = None,
+    names: traces.ClusterNames | None = None,
+) -> Figure:
+    """The genes from `start` to `stop` of the order. `customdata` is a single gene's row, or -1."""
+    order = gene_order(fit)
+    start = min(start, len(order) - 1)
+    shown = order[start : None if stop is None else max(stop, start + 1)]
+    labels, rows = fit.labels[shown], result.prepared.rows[shown]
+    measure = on_scale(result, scale)
+    values, title = measure.values, measure.title
+    if measure.is_log:
+        values, title = np.log2(traces.floored(values, True)), f"log2 {title}"
+
+    # No band crosses from one cluster to the next.
+    firsts = np.flatnonzero(np.diff(labels, prepend=-1))
+    bands = np.union1d(firsts, np.arange(0, len(shown), -(-len(shown) // MOST_BANDS)))
+    sizes = np.diff(bands, append=len(shown))
+    with np.errstate(invalid="ignore"):
+        means = np.add.reduceat(np.nan_to_num(values[shown]), bands) / np.add.reduceat(
+            np.isfinite(values[shown]), bands, dtype=int
+        )
+    genes = traces.gene_labels(result, rows[bands], longest=32)
+    hover = [
+        f"{gene if size == 1 else f'mean of {size} genes'}<br>{_name(cluster, names)}"
+        for gene, size, cluster in zip(genes, sizes, labels[bands], strict=True)
+    ]
+    n_cells = values.shape[1]
+    cells = {
+        "type": "heatmap",
+        "y": start + np.r_[bands, len(shown)],
+        "z": means.astype(np.float32),
+        "text": [[text] * n_cells for text in hover],
+        "customdata": np.where(sizes == 1, rows[bands], -1)[:, None].repeat(n_cells, axis=1),
+        "hovertemplate": "%{text}<br>%{z:.2f}<extra></extra>",
+        "hoverongaps": False,
+        **_colors(values, title, diverges=scale != "counts"),
+    }
+
+    edges = start + np.r_[firsts, len(shown)]
+    middles, is_tall = (edges[:-1] + edges[1:]) / 2, np.diff(edges) > len(shown) / 45
+    y = _bare(
+        domain=[0, 0.91],
+        range=[edges[-1], edges[0]],
+        fixedrange=False,
+        anchor="x2",
+        tickvals=middles[is_tall],
+        ticktext=[_name(cluster, names) for cluster in labels[firsts][is_tall]],
+    )
+    gene_names = _bare(
+        overlaying="y",
+        range=y["range"],
+        side="right",
+        showticklabels=len(shown) <= MOST_NAMED,
+        tickvals=start + bands + 0.5,
+        ticktext=genes,
+    )
+    cluster_bar = _bar([cluster_color(cluster) for cluster in labels[firsts]], vertical=True)
+    design_bars, design_layout = _design_bars(result)
+    # An axis is drawn only if a trace uses it.
+    anchor = {"type": "scatter", "x": [], "y": [], "yaxis": "y4", "showlegend": False}
+    return figure(
+        [cells, cluster_bar | {"y": edges, "xaxis": "x2"}, *design_bars, anchor],
+        xaxis2=_bare(domain=[0, 0.012], showticklabels=False),
+        yaxis=y,
+        yaxis4=gene_names,
+        **design_layout,
+        shapes=_dividers(result, edges[1:-1]),
+        margin={"l": 80, "r": 36, "t": 8, "b": 96},
+        height=700,
+    )
+
+
+def _name(cluster: int, names: traces.ClusterNames | None) -> str:
+    return traces.cluster_title(cluster, names) if cluster else "Unassigned"
+
+
+def _bare(title: str = "", **options: Any) -> dict[str, Any]:
+    plain = {"showline": False, "showgrid": False, "ticks": "", "fixedrange": True}
+    return axis(title, **plain | options)
+
+
+def _colors(values: FloatArray, title: str, diverges: bool) -> Trace:
+    """Limits come from all genes, so that zooming changes no colour."""
+    low, high = np.nanquantile(values, [0.01, 0.99])
+    if diverges:
+        high = max(abs(low), abs(high))
+        low = -high
+    return {
+        "colorscale": DIVERGING if diverges else SEQUENTIAL,
+        "zmin": low,
+        "zmax": high,
+        "colorbar": {
+            "title": {"text": title, "side": "top", "font": {"size": 11}},
+            "tickfont": {"size": 11},
+            "orientation": "h",
+            "thickness": 9,
+            "lenmode": "pixels",
+            "len": 200,
+            "outlinewidth": 0,
+            "x": 1,
+            "xanchor": "right",
+            "yref": "container",
+            "y": 0,
+            "yanchor": "bottom",
+        },
+    }
+
+
+def _bar(colors: list[str], vertical: bool = False) -> Trace:
+    """A strip of blocks, each in its own colour."""
+    steps = np.arange(len(colors))
+    return {
+        "type": "heatmap",
+        "z": steps[:, None] if vertical else steps[None, :],
+        "zmin": -0.5,
+        "zmax": len(colors) - 0.5,
+        "colorscale": [
+            [(index + end) / len(colors), color]
+            for index, color in enumerate(colors)
+            for end in (0, 1)
+        ],
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
+
+
+def _design_bars(result: Result) -> tuple[list[Trace], dict[str, Any]]:
+    """The bars of time and condition above the cells, and the axis of times below."""
+    layout, time_axis = result.prepared.layout, TimeAxis.of(result)
+    design = layout.design
+    lateness = np.searchsorted(time_axis.times, design.cell_times) / (len(time_axis.times) - 1)
+    bars = [_bar([mix(INK, 255, 0.9 - 0.7 * share) for share in lateness]) | {"yaxis": "y2"}]
+    cells = np.arange(design.n_cells)[:: 1 + design.n_cells // 45]
+    entries: dict[str, Any] = {
+        "xaxis": _bare(
+            time_axis.title,
+            domain=[0.016, 1],
+            range=[-0.5, design.n_cells - 0.5],
+            tickvals=cells,
+            ticktext=[f"{time:g}" for time in design.cell_times[cells]],
+        ),
+        "yaxis2": _bare(domain=[0.916, 0.936], anchor="x2", tickvals=[0], ticktext=["time"]),
+    }
+    if len(layout.conditions) > 1:
+        colors = [
+            "#ffffff" if index == SHARED else mix(condition_color(index + 1), 255, 0.7)
+            for index in design.cell_conditions
+        ]
+        bars.append(_bar(colors) | {"yaxis": "y3"})
+        entries["yaxis3"] = _bare(
+            domain=[0.942, 0.98], anchor="x2", tickvals=[0], ticktext=["condition"]
+        )
+        entries["annotations"] = [
+            {
+                "text": escape(name, 80 // len(layout.conditions)),
+                "x": np.flatnonzero(design.cell_conditions == index).mean(),
+                "y": 0,
+                "yref": "y3",
+                "showarrow": False,
+            }
+            for index, name in enumerate(layout.conditions)
+        ]
+    return bars, entries
+
+
+def _dividers(result: Result, cluster_edges: IntArray) -> list[dict[str, Any]]:
+    conditions = result.prepared.layout.design.cell_conditions
+    across = [{"xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y} for y in cluster_edges.tolist()]
+    down = [
+        {"yref": "paper", "y0": 0, "y1": 1, "x0": x + 0.5, "x1": x + 0.5}
+        for x in np.flatnonzero(np.diff(conditions)).tolist()
+    ]
+    white = {"type": "line", "line": {"color": "white", "width": 2}}
+    return [white | ends for ends in across + down]

@@ -1,0 +1,98 @@
+"""The trajectory panels: one for each cluster, alone or all together."""
+
+from typing import Any
+
+import numpy as np
+
+from tempomix.analysis.result import Fit, Result
+from tempomix.errors import InputError
+from tempomix.figures import traces
+from tempomix.figures.grid import Grid, caption, placed
+from tempomix.figures.panel import PanelOptions, PanelPainter
+from tempomix.figures.theme import INK, MUTED, Figure, Trace, escape, figure
+from tempomix.figures.time_axis import condition_dash
+
+
+def panels_figure(
+    result: Result,
+    fit: Fit,
+    options: PanelOptions | None = None,
+    names: traces.ClusterNames | None = None,
+) -> Figure:
+    """Every cluster's panel under its title, for a paper or a notebook."""
+    painter = PanelPainter(result, fit, options or PanelOptions())
+    n_plots = len(_condition_groups(painter))
+    across = 2 if fit.n_clusters == 4 else 3 if fit.n_clusters <= 9 else 4
+    across = min(fit.n_clusters, across if n_plots == 1 else max(1, 4 // n_plots))
+    n_columns = across * n_plots
+    width = max(150, min(420, 630 / n_columns - 26))
+    grid = Grid(-(-fit.n_clusters // across), n_columns, width, min(200, 0.75 * width), 26, 68)
+    data, layout = _draw(painter, list(range(1, fit.n_clusters + 1)), grid)
+    for index, proportion in enumerate(fit.proportions):
+        size = f"{np.sum(painter.labels == index + 1):,} genes, proportion {proportion:.3f}"
+        title = traces.cluster_title(index + 1, names, longest=int(width * n_plots / 7.5))
+        text = f"<b>{title}</b><br><span style='font-size:10px;color:{MUTED}'>{size}</span>"
+        layout["annotations"].append(caption(text, index * n_plots))
+
+    key = _condition_key(result) if n_plots == 1 else []
+    margin = {"l": 56, "r": 12, "t": 40, "b": 70 if key else 46}
+    return figure(
+        data + key,
+        **layout,
+        margin=margin,
+        width=grid.width + margin["l"] + margin["r"],
+        height=grid.height + margin["t"] + margin["b"],
+        showlegend=bool(key),
+        legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
+    )
+
+
+def panel_figure(result: Result, fit: Fit, cluster: int, options: PanelOptions) -> Figure:
+    """One cluster's panel, without a title."""
+    if not 1 <= cluster <= fit.n_clusters:
+        raise InputError(f"This fit has clusters 1 to {fit.n_clusters}.")
+    painter = PanelPainter(result, fit, options)
+    n_plots = len(_condition_groups(painter))
+    data, layout = _draw(painter, [cluster], Grid(1, n_plots, 220 if n_plots == 1 else 180, 1, 14))
+    margin = {"l": 50, "r": 10, "t": 6, "b": 38}
+    return figure(data, **layout, margin=margin, height=190, showlegend=False, dragmode=False)
+
+
+def _condition_groups(painter: PanelPainter) -> list[list[int]]:
+    """The conditions on each of a cluster's plots."""
+    conditions = list(range(len(painter.result.prepared.layout.conditions)))
+    return [[one] for one in conditions] if painter.options.conditions == "apart" else [conditions]
+
+
+def _draw(
+    painter: PanelPainter, clusters: list[int], grid: Grid
+) -> tuple[list[Trace], dict[str, Any]]:
+    groups, scale = _condition_groups(painter), painter.scale
+    plots = [(cluster, group) for cluster in clusters for group in groups]
+    low, high = painter.value_range()
+    # Fixed margins keep panels aligned, and spare Plotly a second pass.
+    fixed = {"automargin": False, "fixedrange": True}
+    data: list[Trace] = []
+    layout: dict[str, Any] = {"annotations": []}
+    for plot, (cluster, group) in enumerate(plots):
+        is_left, is_lowest = plot % grid.n_columns == 0, plot + grid.n_columns >= len(plots)
+        x = painter.time_axis.layout(grid.plot_width, titled=is_lowest, **fixed)
+        y_title = scale.title if is_left else ""
+        y = traces.value_axis(y_title, low, high, scale.is_log, showticklabels=is_left, **fixed)
+        layout |= grid.axes(plot, x, y)
+        data += placed(painter.paint(cluster, group), plot)
+        if len(groups) > 1:
+            name = escape(painter.result.prepared.layout.conditions[group[0]], 24)
+            inside = {"x": 1, "xanchor": "right", "yanchor": "top", "font": {"size": 11}}
+            layout["annotations"].append(caption(name, plot, bgcolor="#ffffff", **inside))
+    return data, layout
+
+
+def _condition_key(result: Result) -> list[Trace]:
+    conditions, nowhere = result.prepared.layout.conditions, np.array([np.nan])
+    return [
+        traces.line(nowhere, nowhere, MUTED if index else INK, 2, condition_dash(index))
+        | {"name": escape(name, 40), "showlegend": True}
+        for index, name in enumerate(conditions)
+        if len(conditions) > 1
+    ]

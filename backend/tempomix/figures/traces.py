@@ -1,0 +1,93 @@
+"""The layers of a trajectory figure: gene lines, ribbons, a fitted curve."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tempomix.analysis.result import Fit, Result
+from tempomix.analysis.scales import LEAST_COUNT_SHOWN
+from tempomix.figures.theme import Trace, axis, escape
+from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
+
+ClusterNames = Mapping[int, str]
+"""The names that the user has given, by cluster number."""
+
+
+def cluster_title(cluster: int, names: ClusterNames | None, longest: int = 24) -> str:
+    name = (names or {}).get(cluster)
+    return f"{cluster} · {escape(name, longest)}" if name else f"Cluster {cluster}"
+
+
+def gene_labels(result: Result, rows: IntArray, longest: int = 60) -> list[str]:
+    """Each gene's symbol with its id, or its id alone."""
+    genes = result.experiment.genes.iloc[rows]
+    ids, symbols = genes["gene"], genes[result.experiment.symbol_column or "gene"].fillna("")
+    return [
+        escape(f"{symbol} ({gene})" if symbol not in ("", gene) else gene, longest)
+        for gene, symbol in zip(ids.tolist(), symbols.tolist(), strict=True)
+    ]
+
+
+def trajectory(result: Result, fit: Fit, cluster: int, condition: int) -> pd.DataFrame:
+    table, name = fit.trajectories, result.prepared.layout.conditions[condition]
+    own = table[table["cluster"] == cluster]
+    return own[own["condition"] == name]
+
+
+def line(x: FloatArray, y: FloatArray, color: str, width: float, dash: str = "solid") -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": x,
+        "y": y,
+        "line": {"color": color, "width": width, "dash": dash},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def ribbon(x: FloatArray, lower: FloatArray, upper: FloatArray, color: str) -> Trace:
+    known = np.isfinite(lower) & np.isfinite(upper)
+    x, lower, upper = x[known], lower[known], upper[known]
+    outline = line(np.r_[x, x[::-1]], np.r_[upper, lower[::-1]], color, width=0)
+    return outline | {"fill": "toself", "fillcolor": color}
+
+
+def gene_lines(
+    x: FloatArray, values: FloatArray, rows: IntArray, labels: list[str], color: str, width: float
+) -> Trace:
+    """Many genes as one trace, with a gap after each. A line passes over a missing cell."""
+    y = np.column_stack([values, np.full(len(values), np.nan)])
+    kept: BoolArray = np.isfinite(y)
+    kept[:, -1] = True
+    gene, cell = np.nonzero(kept)
+    return line(np.r_[x, x[-1]][cell], y[kept].astype(np.float32), color, width) | {
+        "customdata": rows[gene],
+        "text": [labels[index] for index in gene],
+        "hoverinfo": "text",
+    }
+
+
+def floored(values: FloatArray, is_log: bool) -> FloatArray:
+    return np.maximum(values, LEAST_COUNT_SHOWN) if is_log else values
+
+
+def value_axis(title: str, low: float, high: float, is_log: bool, **options: Any) -> dict[str, Any]:
+    """An axis that covers low to high, with a little room."""
+    if is_log:
+        low, high = np.log10([low, high])
+        steps = (1, 2, 5) if high - low < 2.5 else (1,)
+        ticks = np.outer(10.0 ** np.arange(np.floor(low), high + 1), steps).ravel()
+        options |= {"type": "log"}
+        if high - low > 0.7:
+            options |= {"tickvals": ticks, "ticktext": [_short(tick) for tick in ticks]}
+    room = 0.04 * (high - low) or 0.5
+    return axis(title, range=[low - room, high + room], **options)
+
+
+def _short(number: float) -> str:
+    if number >= 1e6:
+        return f"{number / 1e6:g}M"
+    return f"{number / 1e3:g}k" if number >= 1e3 else f"{number:g}"

@@ -1,0 +1,93 @@
+import { Box } from "@mantine/core";
+import { useIntersection } from "@mantine/hooks";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { Config, PlotDatum, PlotlyHTMLElement, PlotRelayoutEvent } from "plotly.js";
+import { useEffect, useEffectEvent, useRef } from "react";
+
+import { ExportButton } from "./ExportButton";
+import { figureQuery, plotly, type PlotlyFigure } from "./figures";
+import { Loaded } from "./States";
+
+const CONFIG = {
+  displayModeBar: false,
+  showSendToCloud: false,
+  showTips: false,
+  doubleClick: "reset",
+} as Partial<Config>;
+
+const DEFAULT_HEIGHT = 360;
+
+interface Props {
+  /** From `apiUrl`, or from `useFit().url`. */
+  url: string;
+  body?: unknown;
+  /** What the figure shows: read out by screen readers, and the name of an exported file. */
+  label: string;
+  /** By default, the figure's own. */
+  height?: number;
+  exportable?: boolean;
+  onClick?: (point: PlotDatum) => void;
+  onZoom?: (ranges: PlotRelayoutEvent) => void;
+}
+
+/** Fetches a figure when it comes into view, and draws it. While another loads, the last stays. */
+export function Figure({ url, body, exportable = true, ...plot }: Props) {
+  const { ref, entry } = useIntersection({ rootMargin: "60px" });
+  const inView = entry?.isIntersecting ?? false;
+  const query = useQuery({
+    ...figureQuery(url, body),
+    enabled: inView,
+    placeholderData: keepPreviousData,
+  });
+  return (
+    <Box ref={ref} pos="relative" miw={0} aria-busy={query.isPending || query.isPlaceholderData}>
+      <Loaded query={query} height={plot.height ?? DEFAULT_HEIGHT}>
+        {(figure) => (
+          <>
+            <Plot figure={figure} {...plot} />
+            {exportable && (
+              <Box pos="absolute" top={0} right={0}>
+                <ExportButton url={url} body={body} label={plot.label} compact />
+              </Box>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Box>
+  );
+}
+
+type PlotProps = Omit<Props, "url" | "body" | "exportable"> & { figure: PlotlyFigure };
+
+function Plot({ figure, label, onClick, onZoom, ...props }: PlotProps) {
+  const height = props.height ?? figure.layout.height ?? DEFAULT_HEIGHT;
+  const element = useRef<HTMLDivElement>(null);
+  const drawn = useRef<{ figure: PlotlyFigure; width: number; height: number }>(null);
+  const click = useEffectEvent((point?: PlotDatum) => point && onClick?.(point));
+  const zoom = useEffectEvent((ranges: PlotRelayoutEvent) => onZoom?.(ranges));
+
+  useEffect(() => {
+    const target = element.current!;
+    async function draw() {
+      const Plotly = await plotly;
+      const width = target.clientWidth;
+      const last = drawn.current;
+      if (!width || (last?.figure === figure && last.width === width && last.height === height)) {
+        return;
+      }
+      drawn.current = { figure, width, height };
+      // Plotly writes zoomed ranges into the layout, which the cache must not see.
+      const layout = { ...structuredClone(figure.layout), width, height };
+      const plot: PlotlyHTMLElement = await Plotly.react(target, figure.data, layout, CONFIG);
+      if (last) return;
+      plot.on("plotly_click", (event) => click(event.points[0]));
+      plot.on("plotly_relayout", (ranges) => zoom(ranges));
+    }
+    // An observer reports at once, so this also makes the first drawing.
+    const observer = new ResizeObserver(() => void draw());
+    observer.observe(target);
+    return () => observer.disconnect();
+  }, [figure, height]);
+
+  return <div ref={element} role="img" aria-label={label} style={{ height, overflow: "clip" }} />;
+}

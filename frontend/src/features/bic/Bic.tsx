@@ -1,0 +1,85 @@
+import { Anchor, Badge, Group, Stack, Text } from "@mantine/core";
+import { Link } from "react-router";
+
+import { apiUrl } from "@/api/client";
+import { type Column, DataTable } from "@/components/DataTable";
+import { Figure } from "@/components/Figure";
+import { formatNumber } from "@/components/format";
+import { Section } from "@/components/Section";
+import { fitName, objectionsTo, type Score, useFit } from "@/results/fit";
+import { useSelection } from "@/results/selection";
+
+function numbers(header: string, value: (fit: Score) => number, decimals = 1): Column<Score> {
+  return {
+    header,
+    numeric: true,
+    sortBy: value,
+    cell: (fit) => formatNumber(value(fit), decimals),
+  };
+}
+
+export function Bic() {
+  const { analysis, score } = useFit();
+  const { select, linkTo } = useSelection();
+  const winner = analysis.bic[analysis.best_bic ?? 0];
+  const columns: Column<Score>[] = [
+    {
+      header: "Fit",
+      width: 140,
+      sortBy: fitName,
+      cell: (fit) => (
+        <Anchor component={Link} to={linkTo({ view: "panels", fit })}>
+          {fitName(fit)}
+        </Anchor>
+      ),
+    },
+    numbers("BIC", (fit) => fit.bic),
+    numbers("AIC", (fit) => fit.aic),
+    numbers("ICL", (fit) => fit.icl),
+    numbers("Log-likelihood", (fit) => fit.log_likelihood),
+    numbers("Parameters", (fit) => fit.n_parameters, 0),
+    {
+      header: "Remarks",
+      width: "40%",
+      cell: (fit) => (
+        <Group gap="2px 6px">
+          {fit.recommended && <Badge variant="filled">recommended</Badge>}
+          {fit === winner && <Badge>best BIC</Badge>}
+          {fit.flaws.length > 0 && <Badge color="yellow">flawed</Badge>}
+          <Text span size="xs" c="gray.7">
+            {objectionsTo(fit).join("; ")}
+          </Text>
+        </Group>
+      ),
+    },
+  ];
+  return (
+    <Stack gap="sm">
+      <Section
+        title="How many clusters"
+        description="BIC weighs how well a fit explains the data against its number of parameters. Click a point to open that fit. An open marker is a fit with a flaw."
+      >
+        <Figure
+          // The count makes it a new figure whenever another fit has finished.
+          url={apiUrl(`analyses/${analysis.id}/figures/bic`, { fits: analysis.bic.length })}
+          label="BIC by number of clusters"
+          onClick={(point) => {
+            const [n_clusters, covariance] = point.customdata as unknown as [number, string | null];
+            select({ view: "panels", fit: { n_clusters, covariance } });
+          }}
+        />
+      </Section>
+      <Section
+        title="All fits"
+        description="Higher is better for all three criteria. AIC forgives more parameters than BIC does; ICL also counts overlap between clusters against a fit."
+      >
+        <DataTable
+          label="Fits"
+          columns={columns}
+          rows={analysis.bic}
+          isSelected={(fit) => fit === score}
+        />
+      </Section>
+    </Stack>
+  );
+}

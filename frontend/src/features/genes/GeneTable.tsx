@@ -1,0 +1,158 @@
+import { Anchor, Badge, Table, Text } from "@mantine/core";
+import { useQueries } from "@tanstack/react-query";
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { useEffect, useRef } from "react";
+import { Link } from "react-router";
+
+import type { Schemas } from "@/api/client";
+import { type Column, HeaderCell, type Sorting } from "@/components/DataTable";
+import { formatNumber, formatPValue } from "@/components/format";
+import { ErrorState } from "@/components/States";
+import { ClusterLabel } from "@/results/ClusterLabel";
+import { useSelection } from "@/results/selection";
+
+import classes from "./GeneTable.module.css";
+import { type Gene, type GeneQuery, PAGE_SIZE, useGeneSearch } from "./queries";
+
+const ROW_HEIGHT = 30;
+
+const COLUMNS: (Column<Gene> & { key?: GeneQuery["sort"] })[] = [
+  { key: "gene", header: "Gene", width: "20%", cell: (gene) => <GeneLink gene={gene} /> },
+  { key: "symbol", header: "Symbol", width: "13%", cell: (gene) => gene.symbol },
+  {
+    key: "cluster",
+    header: "Cluster",
+    width: "14%",
+    cell: (gene) => (gene.cluster ? <ClusterLabel cluster={gene.cluster} /> : "–"),
+  },
+  { header: "Status", width: 130, cell: (gene) => <Status gene={gene} /> },
+  {
+    key: "posterior",
+    header: "Posterior",
+    numeric: true,
+    cell: (gene) => formatNumber(gene.posterior, 3),
+  },
+  {
+    key: "correlation",
+    header: "Correlation with curve",
+    numeric: true,
+    cell: (gene) => formatNumber(gene.correlation, 2),
+  },
+  {
+    key: "log2_range",
+    header: "Range (log2)",
+    numeric: true,
+    cell: (gene) => formatNumber(gene.log2_range, 2),
+  },
+  {
+    key: "q_value",
+    header: "q-value of change",
+    numeric: true,
+    cell: (gene) => formatPValue(gene.q_value),
+  },
+];
+
+export const SORT_KEYS = COLUMNS.map((column) => column.key);
+
+interface Props {
+  filter: GeneQuery;
+  first: Schemas["GenePage"];
+  sorting?: Sorting;
+  onSort: (sorting: Sorting) => void;
+}
+
+/** Only the rows in view are drawn, and only their pages fetched. */
+export function GeneTable({ filter, first, sorting, onSort }: Props) {
+  const { gene: selected } = useSelection();
+  const search = useGeneSearch(filter);
+  const scroller = useRef<HTMLDivElement>(null);
+  // oxlint-disable-next-line react/incompatible-library -- the React compiler is not in use
+  const virtualizer = useVirtualizer({
+    count: first.total,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 8,
+  });
+  const rows = virtualizer.getVirtualItems().map((item) => item.index);
+  const pageOf = (row: number) => Math.floor(row / PAGE_SIZE);
+  const numbers = [...new Set(rows.map(pageOf))].filter((page) => page > 0);
+  const pages = useQueries({ queries: numbers.map(search.page) });
+  const failed = pages.find((page) => page.error);
+  const columns = COLUMNS.filter((column) => column.key !== "symbol" || first.has_symbols);
+
+  const order = JSON.stringify(filter);
+  useEffect(() => scroller.current?.scrollTo(0, 0), [order]);
+
+  return (
+    <>
+      {failed && <ErrorState error={failed.error} onRetry={() => failed.refetch()} />}
+      <div ref={scroller} className={classes.scroller}>
+        <Table
+          aria-label="Genes"
+          aria-rowcount={first.total + 1}
+          className={classes.table}
+          layout="fixed"
+          stickyHeader
+          highlightOnHover
+        >
+          <Table.Thead>
+            <Table.Tr aria-rowindex={1}>
+              {columns.map((column) => (
+                <HeaderCell
+                  key={column.header}
+                  column={column}
+                  sortKey={column.key ?? undefined}
+                  sorting={sorting}
+                  onSort={onSort}
+                />
+              ))}
+            </Table.Tr>
+          </Table.Thead>
+          <tbody>
+            <tr aria-hidden style={{ height: (rows[0] ?? 0) * ROW_HEIGHT }} />
+            {rows.map((row) => {
+              const page = pageOf(row) ? pages[numbers.indexOf(pageOf(row))]?.data : first;
+              const gene = page?.genes[row % PAGE_SIZE];
+              return (
+                <tr
+                  key={row}
+                  aria-rowindex={row + 2}
+                  data-selected={(gene && gene.row === selected) || undefined}
+                  style={{ height: ROW_HEIGHT }}
+                >
+                  {columns.map((column) => (
+                    <td key={column.header} data-numeric={column.numeric}>
+                      {gene && column.cell(gene)}
+                    </td>
+                  ))}
+                </tr>
+              );
+            })}
+            <tr
+              aria-hidden
+              style={{ height: (first.total - 1 - (rows.at(-1) ?? 0)) * ROW_HEIGHT }}
+            />
+          </tbody>
+        </Table>
+      </div>
+    </>
+  );
+}
+
+export function GeneLink({ gene, text = gene.gene }: { gene: Gene; text?: string }) {
+  const { linkTo } = useSelection();
+  return (
+    <Anchor component={Link} to={linkTo({ gene: gene.row })} underline="hover" title={gene.gene}>
+      {text}
+    </Anchor>
+  );
+}
+
+function Status({ gene }: { gene: Gene }) {
+  if (gene.fits_no_cluster && gene.cluster) return <Badge color="yellow">fits no cluster</Badge>;
+  return (
+    <Text span c="dimmed">
+      {gene.status}
+    </Text>
+  );
+}

@@ -1,0 +1,23 @@
+import { Group, Text } from "@mantine/core";
+
+import { useClusters } from "./fit";
+
+export function Swatch({ color }: { color?: string }) {
+  return (
+    <span style={{ flex: "none", width: 10, height: 10, borderRadius: 2, background: color }} />
+  );
+}
+
+/** A cluster as it is shown everywhere: its colour, its number and any name given to it. */
+export function ClusterLabel({ cluster }: { cluster: number }) {
+  const summary = useClusters().data?.clusters[cluster - 1];
+  return (
+    <Group component="span" gap={6} wrap="nowrap" miw={0}>
+      <Swatch color={summary?.color ?? "var(--mantine-color-gray-5)"} />
+      <Text span inherit truncate title={summary?.name}>
+        {cluster || "unassigned"}
+        {summary?.name && ` · ${summary.name}`}
+      </Text>
+    </Group>
+  );
+}

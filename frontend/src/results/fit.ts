@@ -1,0 +1,63 @@
+import type { MethodResponse } from "openapi-react-query";
+import { createContext, use } from "react";
+
+import { api, apiUrl, type Query } from "@/api/client";
+
+import type { View } from "./view";
+
+export type Analysis = MethodResponse<typeof api, "get", "/api/v1/analyses/{analysis_id}">;
+export type Score = Analysis["bic"][number];
+
+export const FitContext = createContext<{ analysis: Analysis; score: Score; views: View[] } | null>(
+  null,
+);
+
+/** The analysis on the page, and the fit of it that is selected. */
+export function useFit() {
+  const { analysis, score, views } = use(FitContext)!;
+  const covariance = score.covariance ?? undefined;
+  return {
+    analysis,
+    score,
+    views,
+    /** For `api.useQuery` on a route of the fit. */
+    params: {
+      path: { analysis_id: analysis.id, n_clusters: score.n_clusters },
+      query: { covariance },
+    },
+    /** The address of a figure or a download of the fit. */
+    url: (path: string, query?: Query) =>
+      apiUrl(`analyses/${analysis.id}/fits/${score.n_clusters}/${path}`, { covariance, ...query }),
+  };
+}
+
+/** "6 clusters", or "6 clusters, VVI". */
+export function fitName({ n_clusters, covariance }: Score): string {
+  return `${n_clusters} ${n_clusters === 1 ? "cluster" : "clusters"}${covariance ? `, ${covariance}` : ""}`;
+}
+
+/** Each cluster's colour, size and description, and what the panels can show. */
+export function useClusters() {
+  const { params } = useFit();
+  return api.useQuery(
+    "get",
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/clusters",
+    { params },
+    { staleTime: Infinity },
+  );
+}
+
+/** As on the server: the recommended fit, or the one with so many clusters (the best, of several). */
+export function findFit(analysis: Analysis, nClusters?: number, covariance?: string | null) {
+  return analysis.bic
+    .filter((score) => score.n_clusters === (nClusters ?? analysis.recommended))
+    .filter((score) => !covariance || score.covariance === covariance)
+    .toSorted((a, b) => Number(b.recommended) - Number(a.recommended) || b.bic - a.bic)[0];
+}
+
+/** What speaks against a fit, each as a clause. */
+export function objectionsTo({ flaws, near_copies }: Score): string[] {
+  const pairs = near_copies.map(([a, b]) => `${a} and ${b}`);
+  const listed = pairs.slice(0, 4).join(", ") + (pairs.length > 4 ? " and other pairs" : "");
+  return pairs.length > 0 ? [...flaws, `clusters ${listed} are near copies`] : flaws;
+}
