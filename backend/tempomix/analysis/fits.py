@@ -67,7 +67,8 @@ def _score(
     return Score(
         n_clusters=n_clusters,
         covariance=model.covariance,
-        log_likelihood=log_likelihood,
+        log_likelihood=state.log_likelihood,
+        bic_log_likelihood=None if log_likelihood == state.log_likelihood else log_likelihood,
         n_parameters=n_parameters,
         bic=bic,
         aic=log_likelihood - n_parameters,
@@ -107,6 +108,7 @@ def _parameters(
     basis, size, n_clusters = model.basis, model.basis.n_coefficients, len(mixture.components)
     logged = slice(size, size + len(model.logged_names))
     plain_errors = np.sqrt(np.diagonal(errors.clusters, axis1=1, axis2=2))
+    plain_errors[plain_errors == 0] = np.nan  # it ended at its bound, and was taken as fixed
     further = np.exp(mixture.components[:, logged])
     estimates = [
         mixture.proportions[:n_clusters],
@@ -116,24 +118,21 @@ def _parameters(
     own_errors = [
         np.sqrt(np.abs(np.diag(errors.proportions)))[:n_clusters],
         standard_errors(basis.reported, errors.clusters[:, :size, :size]),
-        further * np.where(plain_errors[:, logged] > 0, plain_errors[:, logged], np.nan),
+        further * plain_errors[:, logged],
     ]
     several = len(layout.conditions) > 1
     names = [f"{layout.conditions[c]}: {name}" if several else name for c, name in basis.names]
     names = ["proportion", *names, *model.logged_names]
 
-    n_shared = len(model.shared_names)
-    shared_errors = plain_errors[0, model.family.n_uncertain[0] :][:n_shared]
-    return pd.DataFrame(
-        {
-            "cluster": np.repeat(
-                [*range(1, n_clusters + 1), 0], [len(names)] * n_clusters + [n_shared]
-            ),
-            "parameter": [*names * n_clusters, *model.shared_names],
-            "estimate": np.append(np.column_stack(estimates), mixture.shared[:n_shared]),
-            # A parameter that ended at its bound was taken as fixed, and has no error.
-            "standard_error": np.append(
-                np.column_stack(own_errors), np.where(shared_errors > 0, shared_errors, np.nan)
-            ),
-        }
-    )
+    own = zip(np.column_stack(estimates), np.column_stack(own_errors), strict=True)
+    rows = [
+        (cluster, *row)
+        for cluster, (values, spreads) in enumerate(own, 1)
+        for row in zip(names, values, spreads, strict=True)
+    ]
+    shared_errors = plain_errors[0, model.family.n_uncertain[0] :]
+    rows += [
+        (0, *row) for row in zip(model.shared_names, mixture.shared, shared_errors, strict=False)
+    ]
+    rows += [(*row, np.nan) for row in model.further_estimates(mixture)]
+    return pd.DataFrame(rows, columns=["cluster", "parameter", "estimate", "standard_error"])

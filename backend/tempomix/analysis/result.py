@@ -62,6 +62,8 @@ class Score(BaseModel):
     n_clusters: int
     covariance: Covariance | None = None
     log_likelihood: float
+    bic_log_likelihood: float | None = None
+    """What the criteria are computed from, if that differs: see `Model.likelihood_and_size`."""
     n_parameters: int
     bic: float
     aic: float

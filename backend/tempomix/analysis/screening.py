@@ -13,6 +13,7 @@ from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 from tempomix.stats.change import (
     Change,
     ChangeTest,
+    Tester,
     benjamini_hochberg,
     chances_of_flatness,
     flat_share,
@@ -44,6 +45,11 @@ class Screening:
     notes: tuple[str, ...]
 
     @property
+    def profiles(self) -> FloatArray:
+        """(n_cells, n_genes) on a log-like scale."""
+        return np.log2(self.pooled.means + PSEUDOCOUNT, dtype=np.float32)
+
+    @property
     def changing(self) -> BoolArray:
         """The genes that may shape clusters. Flat genes would make clusters out of their noise."""
         share = flat_share(self.p_values[np.isfinite(self.p_values)])
@@ -65,13 +71,12 @@ class Screening:
 
     def prepared(self, genes: IntArray, scaled: FloatArray, scale: str) -> Prepared:
         """`scaled` is (n_cells, len(genes))."""
-        profiles = np.log2(self.pooled.means + PSEUDOCOUNT, dtype=np.float32)
         return Prepared(
             layout=self.layout,
             size_factors=self.size_factors,
             status=self.in_upload_order(self.status),
             rows=self.order[genes],
-            profiles=self.in_upload_order(profiles),
+            profiles=self.in_upload_order(self.profiles.astype(np.float32)),
             scaled=np.ascontiguousarray(scaled.T, dtype=np.float32),
             scale=scale,
             q_values=self.in_upload_order(self.q_values),
@@ -103,7 +108,7 @@ def screen(experiment: Experiment, settings: Settings, test: bool = True) -> Scr
             with thread_pool() as threads:
                 tested_counts = counts.take(tested, axis=1)
                 tester = ChangeTest(tested_counts, means, size_factors, layout.design, threads)
-                change = _adjusted_change(tester, experiment, settings, layout, notes)
+                change = adjusted_change(tester, experiment, settings, layout, notes)
             dispersions[tested], p_values[tested] = change.dispersions, change.p_values
             q_values[tested] = benjamini_hochberg(change.p_values)
             adjusted = pool(tested_counts, change.offsets, layout.design, change.dispersions)
@@ -167,8 +172,8 @@ def _rows_named(experiment: Experiment, names: list[str], role: str) -> IntArray
     return rows
 
 
-def _adjusted_change(
-    tester: ChangeTest, experiment: Experiment, settings: Settings, layout: Layout, notes: list[str]
+def adjusted_change(
+    tester: Tester, experiment: Experiment, settings: Settings, layout: Layout, notes: list[str]
 ) -> Change:
     """Run the test with any batch or donor effects, and note what was done."""
     samples = [experiment.samples[column] for column in layout.columns]

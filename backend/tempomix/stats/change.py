@@ -6,7 +6,7 @@ is shrunk by empirical Bayes (Smyth 2004).
 
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy import special
@@ -30,6 +30,12 @@ class Change(NamedTuple):
     """Size factors as (n_samples, 1) or, with each gene's batch effects, (n_samples, n_genes)."""
 
 
+class Tester(Protocol):
+    def batches_matter(self, batches: IntArray) -> bool: ...
+
+    def run(self, batches: IntArray | None = None) -> Change: ...
+
+
 @dataclass
 class ChangeTest:
     counts: FloatArray
@@ -41,7 +47,7 @@ class ChangeTest:
     threads: Executor
 
     def __post_init__(self) -> None:
-        self.course = _course_predictors(self.design)
+        self.course = course_predictors(self.design)
         self.no_batches = np.empty((len(self.counts), 0))
         every = -(-len(self.means) // _GENES_FOR_A_TREND)
         self.sample = np.ascontiguousarray(self.counts[:, ::every])
@@ -49,27 +55,23 @@ class ChangeTest:
 
     def batches_matter(self, batches: IntArray) -> bool:
         """Whether the typical gene differs between these batches by more than its noise."""
-        contrasts = self._contrasts(batches)
+        contrasts = batch_contrasts(self.course, batches)
         if not contrasts.size or self.design.n_cells == len(batches):
             return False
         dispersions = self._trend(self.sample_means, contrasts)
         without = self._regress(self.sample, self.course, self.no_batches, dispersions)
         within = self._regress(self.sample, self.course, contrasts, dispersions)
-        usable = (within.residual_df > 0) & (within.deviances > 0)
-        df, n_contrasts = within.residual_df[usable], contrasts.shape[1]
-        if len(df) < 50:
-            return False
-        f = (without.deviances - within.deviances)[usable] / within.deviances[usable]
-        typical_by_chance = special.fdtri(n_contrasts, np.median(df), 0.5)
-        return bool(np.median(f * df / n_contrasts) > _LEAST_F_OF_A_REAL_BATCH * typical_by_chance)
+        return batches_stand_out(
+            without.deviances, within.deviances, within.residual_df, contrasts.shape[1]
+        )
 
     def run(self, batches: IntArray | None = None) -> Change:
-        contrasts = self.no_batches if batches is None else self._contrasts(batches)
+        contrasts = self.no_batches if batches is None else batch_contrasts(self.course, batches)
         trend = self._trend(self.means, contrasts)
         flat = self._regress(self.counts, np.ones((len(self.counts), 1)), contrasts, trend)
         full = self._regress(self.counts, self.course, contrasts, trend)
 
-        excess, df = _moderate(full, np.log(self.means))
+        excess, df = moderate(full.deviances, full.residual_df, np.log(self.means))
         # No gene is steadier than counting allows.
         variances = np.maximum(excess, 1 / (1 + trend * self.means))
         test_df = np.minimum(self._cells_observed(), self.course.shape[1]) - 1
@@ -102,13 +104,6 @@ class ChangeTest:
     ) -> Regression:
         predictors = np.hstack([course, contrasts])
         return regress(counts, self.size_factors, predictors, dispersions, self.threads)
-
-    def _contrasts(self, batches: IntArray) -> FloatArray:
-        """Predictors for the differences between batches that the time course cannot explain."""
-        indicators = (batches[:, None] == np.unique(batches)).astype(float)
-        unexplained = indicators - self.course @ np.linalg.lstsq(self.course, indicators)[0]
-        _, lengths, directions = np.linalg.svd(unexplained, full_matrices=False)
-        return indicators @ directions[lengths > 1e-6].T
 
     def _cells_observed(self) -> IntArray:
         observed, cells = ~np.isnan(self.counts), self.design.cell_of_sample
@@ -143,7 +138,7 @@ def chances_of_flatness(p_values: FloatArray) -> FloatArray:
     return chances
 
 
-def _course_predictors(design: Design) -> FloatArray:
+def course_predictors(design: Design) -> FloatArray:
     """A mean for each cell or, with no replicates, a smooth curve that leaves some scatter."""
     if design.n_cells < len(design.cell_of_sample):
         return np.eye(design.n_cells)[design.cell_of_sample]
@@ -154,24 +149,47 @@ def _course_predictors(design: Design) -> FloatArray:
     return basis.at_cells[design.cell_of_sample]
 
 
-def _moderate(fit: Regression, log_means: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Each gene's variance relative to the trend, shrunk, and its degrees of freedom."""
-    known = fit.residual_df > 0
+def batch_contrasts(course: FloatArray, batches: IntArray) -> FloatArray:
+    """Predictors for the differences between batches that the time course cannot explain."""
+    indicators = (batches[:, None] == np.unique(batches)).astype(float)
+    unexplained = indicators - course @ np.linalg.lstsq(course, indicators)[0]
+    _, lengths, directions = np.linalg.svd(unexplained, full_matrices=False)
+    return indicators @ directions[lengths > 1e-6].T
+
+
+def batches_stand_out(
+    without: FloatArray, within: FloatArray, residual_df: FloatArray, n_contrasts: int
+) -> bool:
+    """From each gene's deviance without and with the batches: is the median F above chance's?"""
+    usable = (residual_df > 0) & (within > 0)
+    df = residual_df[usable]
+    if len(df) < 50:
+        return False
+    f = (without - within)[usable] / n_contrasts / (within[usable] / df)
+    by_chance = special.fdtri(n_contrasts, np.median(df), 0.5)
+    return bool(np.median(f) > _LEAST_F_OF_A_REAL_BATCH * by_chance)
+
+
+def moderate(
+    deviances: FloatArray, residual_df: FloatArray, covariate: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    """Each gene's variance, shrunk to a trend in the covariate, and its degrees of freedom."""
+    known = residual_df > 0
     if np.count_nonzero(known) < 2:
         return np.ones(len(known)), np.full(len(known), _MOST_PRIOR_DF / 10)
-    df = fit.residual_df[known]
+    df = residual_df[known]
     distinct_halves, position = np.arange(1, df.max() + 1) / 2, df.astype(int) - 1
     bias = (special.digamma(distinct_halves) - np.log(distinct_halves))[position]
-    logs = np.log(np.maximum(fit.deviances[known] / df, 1e-4)) - bias
-    expected = _running_mean(log_means[known], logs, log_means, 0)
+    logs = np.log(np.maximum(deviances[known] / df, 1e-4)) - bias
+    expected = _running_mean(covariate[known], logs, covariate, 0)
 
     unexplained = np.var(logs - expected[known], ddof=1)
     unexplained -= special.polygamma(1, distinct_halves)[position].mean()
     halves = np.geomspace(min(_MOST_PRIOR_DF, df.sum()) / 2, 0.25, 100)
     half = np.interp(unexplained, special.polygamma(1, halves), halves)
     prior = np.exp(expected + special.digamma(half) - np.log(half))
-    total_df = 2 * half + fit.residual_df
-    return (2 * half * prior + np.where(known, fit.deviances, 0)) / total_df, total_df
+    total_df = 2 * half + residual_df
+    return (2 * half * prior + np.where(known, deviances, 0)) / total_df, total_df
 
 
 def _running_mean(x: FloatArray, y: FloatArray, at: FloatArray, trimmed: float) -> FloatArray:

@@ -64,9 +64,11 @@ def uncertainty(family: Family, state: State) -> Uncertainty:
     information = observed_information(family, state)
 
     # A parameter at its bound counts as fixed. So does one log proportion, as they sum to 1.
+    positions = np.arange(len(proportions))
+    unused_backgrounds = (positions >= len(components)) & (proportions * family.n_genes < 0.01)
     free = np.concatenate(
         [
-            np.arange(len(proportions)) != proportions.argmax(),
+            (positions != proportions.argmax()) & ~unused_backgrounds,
             _within(components, family.own_bounds)[:, :n_own].ravel(),
             _within(shared, family.shared_bounds)[:n_shared],
         ]

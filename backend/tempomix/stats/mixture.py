@@ -98,7 +98,7 @@ class State(NamedTuple):
 
 def expect(family: Family, mixture: Mixture) -> State:
     evaluation = family.at(mixture.components, mixture.shared)
-    posteriors, log_likelihood = _posteriors(evaluation.log_densities, mixture.proportions)
+    posteriors, log_likelihood = posteriors_of(evaluation.log_densities, mixture.proportions)
     return State(mixture, evaluation, posteriors, log_likelihood)
 
 
@@ -126,7 +126,7 @@ def flat_bounds(family: Family, mixture: Mixture) -> FloatArray:
 
 
 @kernel
-def _posteriors(log_densities: FloatArray, proportions: FloatArray) -> tuple[FloatArray, float]:
+def posteriors_of(log_densities: FloatArray, proportions: FloatArray) -> tuple[FloatArray, float]:
     n_components, n_genes = log_densities.shape
     posteriors = np.empty((n_components, n_genes))
     # An outlying gene can score so low in every cluster that exp() gives 0 and its posteriors

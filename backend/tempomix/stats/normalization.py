@@ -63,7 +63,7 @@ class _LogRatios:
         return np.where(n_usable > 0, medians, factors)
 
     def steadier_half(self, factors: FloatArray) -> tuple[IntArray, FloatArray]:
-        """The genes that vary least once normalised by their own mean factors, and those factors."""
+        """The genes that vary least once normalised by their own means, and those means."""
         squares = np.einsum("sj,sj->j", self.logs, self.logs)
         for _ in range(_ROUNDS):
             lean = self.lean(factors)
@@ -75,7 +75,7 @@ class _LogRatios:
         return np.flatnonzero(kept), factors
 
     def roughness(self, genes: IntArray, factors: FloatArray) -> float:
-        """Von Neumann's ratio: 1 for noise, and less if neighbouring samples resemble each other."""
+        """Von Neumann's ratio: 1 for noise, and less if neighbouring samples are alike."""
         weights = self.weights.take(genes, axis=1)
         residuals = self.logs.take(genes, axis=1) + self.lean(factors)[genes] - factors[:, None]
         pairs = weights[1:] * weights[:-1]

@@ -48,6 +48,7 @@ def log_densities(
     common, common_slope, slope = np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK)
     density, level, top, bottom = np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK)
     amplitudes, extra, growth = np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK)
+    totals = np.empty(BLOCK)
 
     for first in range(0, n_genes, BLOCK):
         n = min(BLOCK, n_genes - first)
@@ -55,12 +56,14 @@ def log_densities(
         for j in range(n):
             amplitudes[j], common[j], common_slope[j] = own_amplitudes[j], own_constants[j], 0.0
             extra[j], growth[j] = _stray(spread, amplitudes[j])
+            totals[j] = 0.0
         for c in range(n_cells):
             own_counts, own_exposures = genes.counts[c, first:], genes.exposures[c, first:]
             dispersions = genes.dispersions[c, first:]
             for j in range(n):
                 counts[c, j], exposures[c, j] = own_counts[j], own_exposures[j]
                 sizes[c, j] = 1 / (dispersions[j] + extra[j])
+                totals[j] += own_counts[j]
             for j in range(n):
                 count, size = counts[c, j], sizes[c, j]
                 common[j] += log_gamma(count + size) - log_gamma(size) + size * log(size)
@@ -68,12 +71,12 @@ def log_densities(
                 spread_information += (growth[j] * size * count / (size + count)) ** 2 / 2
 
         for k in range(n_clusters):
-            top[:], bottom[:] = 0.0, 0.0
+            for j in range(n):
+                top[j], bottom[j] = totals[j], 0.0
             for c in range(n_cells):
                 value = curves[k, c]
                 for j in range(n):
                     rates[c, j] = exposures[c, j] * _response(amplitudes[j], value)
-                    top[j] += counts[c, j]
                     bottom[j] += rates[c, j]
             for step in range(_FIXED_POINT_STEPS + 1):
                 for j in range(n):
@@ -84,14 +87,14 @@ def log_densities(
                         top[j] += damping * counts[c, j]
                         bottom[j] += damping * rates[c, j]
 
-            density[:], slope[:] = 0.0, 0.0
+            for j in range(n):
+                density[j], slope[j] = totals[j] * log(level[j]), 0.0
             for c in range(n_cells):
                 value = curves[k, c]
                 for j in range(n):
                     count, size, mean = counts[c, j], sizes[c, j], level[j] * rates[c, j]
                     log_total = log(size + mean)
-                    density[j] += count * (log(level[j]) + amplitudes[j] * value)
-                    density[j] -= (count + size) * log_total
+                    density[j] += count * amplitudes[j] * value - (count + size) * log_total
                     slope[j] += size**2 * (log_total + (count + size) / (size + mean))
                     score, weight = _score_and_weight(count, mean, size)
                     top[j] += score

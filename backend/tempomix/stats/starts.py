@@ -32,6 +32,8 @@ class Search(NamedTuple):
     n_splits: int = 3
     n_genes: int = 2000
     """It works on a subsample of this size, so that its cost does not grow with the data."""
+    n_genes_at_first: int = 800
+    """The subsample for the first six numbers of clusters, which are large and easy to find."""
     rounds: tuple[int, ...] = (1, 4)
     """The EM steps of each round, after which the better third of the guesses go on."""
 
@@ -41,8 +43,8 @@ def searched_starts(
 ) -> Iterator[Start]:
     """A start for 1, 2, 3... clusters: short runs from k-means and from splits of the last."""
     rng = np.random.default_rng(seed)
-    family = _subsample(family, search.n_genes, rng)
-    features = family.features
+    later = _subsample(family, search.n_genes, rng)
+    family = _subsample(later, search.n_genes_at_first, rng)
     stopping = replace(stopping, tolerance=None, max_iterations=max(search.rounds) + 100)
     guesses: dict[str, FloatArray] = {"all genes": np.ones((1, family.n_genes))}
     for n_clusters in count(1):
@@ -61,7 +63,10 @@ def searched_starts(
         attempts = [Attempt(name, run.log_likelihood, family.n_genes) for name, run in runs.items()]
         yield Start(best.state.mixture, attempts)
 
-        memberships = best.state.posteriors[:n_clusters]
+        state = best.state
+        if n_clusters == 6:
+            family, state = later, expect(later, state.mixture)
+        features, memberships = family.features, state.posteriors[:n_clusters]
         widest = np.argsort(-scatter(memberships, features))[: search.n_splits]
         guesses = {
             f"split {rank}": split(memberships, cluster, features, rng)

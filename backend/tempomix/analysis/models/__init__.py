@@ -63,6 +63,10 @@ class Model:
         """How alike each pair of curves is, up to 1; None if BIC alone is to decide."""
         return None
 
+    def further_estimates(self, mixture: Mixture) -> list[tuple[int, str, float]]:
+        """The cluster (0 for all), name and value of any that have no standard error."""
+        return []
+
     def flaws(self, state: State) -> list[str]:
         """Any that are particular to the model, each a clause."""
         return []

@@ -1,0 +1,126 @@
+"""The count models, their preparation and their algorithms."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from sklearn.mixture import GaussianMixture
+
+from benchmarks.harness import Outcome, Timing, case, timed, timed_command, timed_r, timed_tempomix
+from benchmarks.inputs import HUGE, LARGE, REAL, SMALL, TENTH, THESIS, Input
+from tempomix.analysis.models import set_up
+from tempomix.analysis.pipeline import run_analysis
+from tempomix.analysis.result import Result
+from tempomix.analysis.screening import screen
+from tempomix.analysis.settings import Settings
+from tempomix.stats.information import uncertainty
+from tempomix.stats.mixture import expect
+
+
+def settings_for(data: Input, **options: object) -> Settings:
+    as_in_thesis = {"all_genes": True, "normalize": False} if data.name == THESIS else {}
+    return Settings.from_options(**{"clusters": "2-6", **as_in_thesis, **options})
+
+
+def fitted(data: Input, **options: object) -> Timing:
+    return timed(partial(run_analysis, data.experiment, settings_for(data, **options)), repeats=5)
+
+
+def quality(data: Input, result: Result, labels: np.ndarray | None = None) -> str:
+    """The ARI on simulated data; on real data, how well genes follow their cluster's mean."""
+    labels = result.recommended.labels if labels is None else labels
+    if data.simulation:
+        return data.agreement(result.prepared.rows, labels)
+    genes = transformed(result)
+    means = np.array([genes[labels == label].mean(axis=0) for label in labels[:2000]])
+    return f"R² {1 - ((genes[:2000] - means) ** 2).mean() / genes.var(axis=0).mean():.3f}"
+
+
+def transformed(result: Result) -> np.ndarray:
+    """The clustered genes as a user would hand them to scikit-learn: log counts, or z-scores."""
+    prepared = result.prepared
+    counts = result.experiment.values[np.ix_(prepared.rows, prepared.layout.columns)]
+    logs = np.log1p(counts / prepared.size_factors)
+    if result.settings.model == "level":
+        return logs
+    return (logs - logs.mean(axis=1, keepdims=True)) / (logs.std(axis=1, keepdims=True) + 1e-9)
+
+
+def sweep(model: str, data: Input) -> Outcome:
+    ours = fitted(data, model=model)
+    genes = transformed(ours.value)
+
+    def peer_sweep() -> list[GaussianMixture]:
+        options = {"covariance_type": "diag", "n_init": 5, "random_state": data.seed}
+        return [GaussianMixture(n, **options).fit(genes) for n in range(2, 7)]
+
+    peer = timed(peer_sweep, repeats=5)
+    labels = peer.value[ours.value.recommended.n_clusters - 2].predict(genes)
+    return Outcome(
+        ours, quality(data, ours.value), "scikit-learn", peer, quality(data, ours.value, labels)
+    )
+
+
+def alone(data: Input, **options: object) -> Outcome:
+    ours = fitted(data, **options)
+    score = ours.value.recommended.score
+    found = f"{score.n_clusters} clusters, log L {score.log_likelihood:,.1f}"
+    return Outcome(ours, f"{quality(data, ours.value)}, {found}")
+
+
+case("pattern, 2-6", "Python", (SMALL, TENTH, LARGE, *REAL), 2)(partial(sweep, "pattern"))
+case("level, 2-6", "Python", (THESIS, SMALL, TENTH, LARGE, *REAL), 2)(partial(sweep, "level"))
+case("fold-change, 2-6", "Python")(partial(alone, model="fold-change"))
+case("default analysis", "Python", (SMALL, LARGE, "human_tcell", HUGE))(
+    partial(alone, clusters="auto")
+)
+for algorithm in ("auto", "em", "emqn5", "emqn10", "direct"):
+    case(f"level, 2-6, {algorithm}", "Python", (THESIS, LARGE))(
+        partial(alone, model="level", algorithm=algorithm)
+    )
+
+
+@case("level, 2-6, against flexmix", "Python", [THESIS], target=200)
+def against_flexmix(data: Input) -> Outcome:
+    ours, peer = fitted(data, model="level"), timed_r("flexmix.R", *data.files)
+    labels = np.array(peer.value["labels"])
+    peer_quality = data.agreement(np.arange(len(labels)), labels)
+    return Outcome(ours, quality(data, ours.value), "flexmix", peer, peer_quality)
+
+
+@case("size factors, dispersions, test", "Python", (SMALL, LARGE, *REAL[:3]), target=3)
+def against_edger(data: Input) -> Outcome:
+    ours = timed(partial(screen, data.experiment, Settings(adjust_batch=False)))
+    peer = timed_r("edger.R", *data.files)
+    n_changing = np.count_nonzero(ours.value.q_values <= 0.05)
+    return Outcome(
+        ours, f"{n_changing:,} change", "edgeR", peer, f"{peer.value['changing']:,} change"
+    )
+
+
+@case("standard errors, 6 clusters", "Python")
+def standard_errors(data: Input) -> Outcome:
+    result = run_analysis(data.experiment, Settings(clusters="6"))
+    family = set_up(result.experiment, result.settings).models[0].family
+    return Outcome(timed(partial(uncertainty, family, expect(family, result.recommended.mixture))))
+
+
+@case("tempomix fit, 2-6", "command line", (SMALL, "human_tcell"))
+@case("tempomix fit, 2-6", "command line", [LARGE], target=2)
+def whole_process(data: Input) -> Outcome:
+    (counts, samples), out = data.files, data.scratch / "out"
+    ours = timed_tempomix("fit", counts, "--samples", samples, "--clusters", "2-6", "--out", out)
+    result = run_analysis(data.experiment, Settings(clusters="2-6"))
+    np.save(out / "rows.npy", result.prepared.rows)
+    script = Path(__file__).parents[1] / "peers" / "sklearn_script.py"
+    peer = timed_command(sys.executable, script, counts, out / "rows.npy", out / "peer.tsv")
+    labels = np.loadtxt(out / "peer.tsv", usecols=1, skiprows=1, delimiter="\t")
+    return Outcome(
+        ours, quality(data, result), "pandas, scikit-learn", peer, quality(data, result, labels)
+    )
+
+
+@case("tempomix --help", "command line", ["none"])
+def help_text(_: Input) -> Outcome:
+    return Outcome(timed_tempomix("--help"))
