@@ -8,6 +8,7 @@ import { createRoot } from "react-dom/client";
 import { RouterProvider } from "react-router";
 
 import { queryClient } from "./api/client";
+import { SignInGate } from "./features/signin/SignInGate";
 import { router } from "./shell/router";
 import { cssVariables, theme } from "./shell/theme";
 
@@ -15,7 +16,9 @@ createRoot(document.getElementById("root")!).render(
   <StrictMode>
     <MantineProvider theme={theme} cssVariablesResolver={cssVariables} forceColorScheme="light">
       <QueryClientProvider client={queryClient}>
-        <RouterProvider router={router} />
+        <SignInGate>
+          <RouterProvider router={router} useTransitions={false} />
+        </SignInGate>
       </QueryClientProvider>
     </MantineProvider>
   </StrictMode>,
