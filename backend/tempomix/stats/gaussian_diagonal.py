@@ -1,0 +1,140 @@
+"""Clusters whose cells are independent: EII, VII and VVI. A spread holds log variances.
+
+The log density is linear in the values and their squares, so each EM step is two matrix products.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import logsumexp
+
+from tempomix.stats.arrays import FloatArray, IntArray
+from tempomix.stats.gaussian_family import (
+    LOG_2_PI,
+    PINNED,
+    TINY,
+    Estimates,
+    GaussianEvaluation,
+    GaussianFamily,
+)
+from tempomix.stats.mixture import State
+
+_RIDGE = 1e-10
+
+
+@dataclass
+class DiagonalFamily(GaussianFamily):
+    round: bool
+    """Whether a cluster has one variance for all cells."""
+
+    fewest_genes = 3
+
+    @property
+    def n_spread_parameters(self) -> int:
+        return 1 if self.round else int(self.space.varying.sum())
+
+    @cached_property
+    def noise_density(self) -> FloatArray:
+        return self.points.uniform_log_density(in_span=False)
+
+    def spread_bounds(self) -> FloatArray:
+        ends = np.log([[self.space.least_variance], [1e12 * self.space.variance]])
+        return ends.repeat(1 if self.round else self.n_cells, axis=1)
+
+    def at(self, components: FloatArray, shared: FloatArray) -> "DiagonalEvaluation":
+        return DiagonalEvaluation(self, components, shared)
+
+    def variances(self, spreads: FloatArray) -> FloatArray:
+        return np.exp(spreads) * (self.round or self.space.varying)
+
+    def first_estimates(self, memberships: FloatArray) -> Estimates:
+        return self.estimates(memberships, self.space.varying / self.space.variance)
+
+    def estimates(self, weights: FloatArray, precisions: FloatArray) -> Estimates:
+        space, n_cells = self.space, self.n_cells
+        totals = weights @ self.points.powers.T
+        sums, squares = totals[:, :n_cells], totals[:, n_cells : 2 * n_cells]
+        sizes = totals[:, 2 * n_cells :] + TINY
+        means = sums / sizes
+        if self.is_smooth:
+            cell_weights = sizes * self.pinned(precisions)
+            coefficients = self.closest_curves(means, cell_weights[..., None] * self.basis)
+            means = self.means(coefficients)
+        else:
+            coefficients = (means + space.centre) @ self.projection
+
+        # A cell that does not vary counts for nothing.
+        scatters = (squares - means * (2 * sums - sizes * means)) * space.varying
+        fewest, sizes = sizes.min(axis=1), sizes * space.varying
+        if self.round:
+            scatters, sizes = scatters.sum(axis=1)[:, None], sizes.sum(axis=1)[:, None]
+            fewest = sizes[:, 0] / space.varying.sum()
+        if self.equal:
+            scatters, sizes, fewest = scatters.sum(0)[None], sizes.sum(0)[None], fewest.sum()
+        variances = (scatters + TINY * space.variance) / (sizes + TINY)
+        collapsed = (fewest < self.fewest_genes) | (variances.min(axis=1) < space.least_variance)
+        if collapsed.any():
+            pooled = scatters.sum(axis=0) / (sizes.sum(axis=0) + TINY)
+            variances[collapsed] = np.where(pooled < space.least_variance, space.variance, pooled)
+        return Estimates(coefficients, np.log(variances), collapsed)
+
+    def pinned(self, precisions: FloatArray) -> FloatArray:
+        return np.where(self.space.varying, precisions, PINNED / self.space.variance)
+
+    def likelihood_in_span(self, state: State) -> float:
+        """Of the fitted density projected on the span, that is, integrated along the ties."""
+        ties, points, at = self.space.ties, self.points, state.evaluation
+        if not ties.size:
+            return state.log_likelihood
+        assert isinstance(at, DiagonalEvaluation)
+        observed = points.powers[2 * self.n_cells :, :1] if points.gaps is None else ~points.missing
+
+        def along_ties(precisions: FloatArray) -> FloatArray:
+            cell_weights = (precisions[:, None] * observed).T
+            ridge = _RIDGE * np.eye(ties.shape[1]) * precisions.max()
+            return (ties.T * cell_weights[:, None]) @ ties + ridge
+
+        log_densities = at.log_densities.copy()
+        plain = np.linalg.slogdet(along_ties(np.ones(self.n_cells)) / (2 * np.pi)).logabsdet
+        precisions = np.broadcast_to(at.precisions, at.means.shape)
+        for k, (mean, precision) in enumerate(zip(at.means, precisions, strict=True)):
+            pulls = (ties.T * precision) @ ((points.values - mean[:, None]) * observed)
+            curvatures = along_ties(precision)
+            gains = np.einsum("aj,jab,bj->j", pulls, np.linalg.inv(curvatures), pulls)
+            widths = plain - np.linalg.slogdet(curvatures / (2 * np.pi)).logabsdet
+            log_densities[k] += (gains + widths + ties.shape[1] * LOG_2_PI) / 2
+        if self.noise:
+            log_densities[-1] = points.uniform_log_density(in_span=True)
+        return logsumexp(log_densities + np.log(state.mixture.proportions)[:, None], axis=0).sum()
+
+
+class DiagonalEvaluation(GaussianEvaluation):
+    def __init__(self, family: DiagonalFamily, components: FloatArray, shared: FloatArray) -> None:
+        super().__init__(family, components, shared)
+        self.family, varying = family, family.space.varying
+        self.precisions = np.exp(-self.spreads) * varying
+        slopes = self.precisions * self.means
+        constants = (slopes * self.means + (self.spreads + LOG_2_PI) * varying) / -2
+        if family.points.gaps is None:
+            constants = constants.sum(axis=1)[:, None]
+        factors = np.concatenate([slopes, 0 * slopes - self.precisions / 2, constants], axis=1)
+        np.matmul(factors, family.points.powers, out=self.log_densities[: len(components)])
+        if family.noise:
+            self.log_densities[-1] = family.noise_density
+
+    def estimates(self, weights: FloatArray) -> Estimates:
+        return self.family.estimates(weights, self.precisions)
+
+    def derivatives(
+        self, cluster: int, genes: IntArray, weights: FloatArray
+    ) -> tuple[FloatArray, FloatArray]:
+        family, basis = self.family, self.family.basis
+        precisions = self.precisions[0 if family.equal else cluster]
+        residuals = family.features.take(genes, axis=1) - self.means[cluster, :, None]
+        sizes = weights.sum()
+        if family.points.gaps is not None:
+            observed = ~family.points.missing.take(genes, axis=1)
+            residuals, sizes = residuals * observed, observed @ weights
+        information = (basis.T * (sizes * family.pinned(precisions))) @ basis
+        return (basis.T * precisions) @ residuals, information
