@@ -40,8 +40,9 @@ class PatternFamily:
         self.features /= amplitudes
         self.genes = kernels.Genes(*self.pooled, amplitudes, kernels.constants(self.pooled))
         self.projection = np.linalg.pinv(self.basis)
-        # How much of a feature's variance is left for curves and spread to explain.
-        self.signal = (self.features**2).mean() - (noise / amplitudes**2).mean()
+        # A feature's variance is part sampling noise, and part left for curves and spread.
+        self.noise = noise / amplitudes**2
+        self.signal = (self.features**2).mean() - self.noise.mean()
 
     def subset(self, genes: IntArray) -> Self:
         return replace(self, pooled=self.pooled.take(genes))

@@ -36,6 +36,8 @@ class Simulation:
     curves: FloatArray
     """(n_clusters, n_cells): log means for the thesis's designs, or else shapes with mean 0 and
     standard deviation 1."""
+    profiles: FloatArray
+    """(n_genes, n_cells) each gene's true log mean, up to its level."""
     times: FloatArray
     """This and the rest have an entry for each sample."""
     conditions: IntArray
@@ -44,18 +46,26 @@ class Simulation:
 
 
 def thesis_design(
-    design: str = "four-clusters", size: float = 5, n_genes: int | None = None, seed: int = 0
+    design: str = "four-clusters",
+    size: float = 5,
+    n_genes: int | None = None,
+    seed: int = 0,
+    fixed_sizes: bool = True,
 ) -> Simulation:
-    """`size` is the negative binomial's, the thesis's s."""
+    """`size` is the negative binomial's s. Without fixed sizes, each gene draws its cluster."""
     rng = np.random.default_rng(seed)
     sizes = np.array(list(THESIS_DESIGNS[design].values()))
     ends = np.rint(np.cumsum(sizes) / sizes.sum() * (n_genes or sizes.sum()))
     labels = np.searchsorted(ends, np.arange(ends[-1]), side="right")
+    if not fixed_sizes:
+        labels = rng.choice(labels, len(labels))
     coefficients = np.array([THESIS_CURVES[name] for name in THESIS_DESIGNS[design]])
     curves = coefficients @ THESIS_TIMES ** np.arange(3)[:, None]
     counts = negative_binomial(np.exp(curves[labels]), 1 / size, rng)
     zeros = np.zeros(len(THESIS_TIMES), int)
-    return Simulation(counts, labels + 1, curves, THESIS_TIMES, zeros, zeros, zeros + 1.0)
+    return Simulation(
+        counts, labels + 1, curves, curves[labels], THESIS_TIMES, zeros, zeros, zeros + 1.0
+    )
 
 
 def realistic_experiment(
@@ -91,11 +101,14 @@ def realistic_experiment(
     dispersions = (0.03 + 0.5 / levels) * rng.lognormal(0, 0.5, (n_genes, 1))
     depths = rng.normal(0, 0.3, len(points))
     size_factors = np.exp(depths - depths.mean())
-    log_changes = (amplitudes[:, None] * shapes)[:, conditions * len(times) + points]
+    profiles = amplitudes[:, None] * shapes
+    log_changes = profiles[:, conditions * len(times) + points]
     log_changes += batch_effect * rng.normal(size=(n_genes, n_replicates))[:, replicates]
     counts = negative_binomial(levels * size_factors * np.exp(log_changes), dispersions, rng)
     sample_times = np.asarray(times, dtype=float)[points]
-    return Simulation(counts, labels, curves, sample_times, conditions, replicates, size_factors)
+    return Simulation(
+        counts, labels, curves, profiles, sample_times, conditions, replicates, size_factors
+    )
 
 
 def negative_binomial(

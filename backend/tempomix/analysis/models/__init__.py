@@ -56,8 +56,13 @@ class Model:
         """Pointwise 95% confidence bands at the basis's points."""
         size, points = self.basis.n_coefficients, self.basis.at_points
         fitted = self.coefficients(state.mixture) @ points.T
-        half = half_width(points, errors.clusters[:, :size, :size])
+        sampling = standard_errors(points, errors.clusters[:, :size, :size])
+        half = 1.959964 * np.hypot(sampling, self.likely_biases(state)[:, None])
         return Curves(*map(self.on_scale, (fitted, fitted - half, fitted + half)))
+
+    def likely_biases(self, state: State) -> FloatArray:
+        """(n_clusters,) the size of any error in the curves that more genes would not remove."""
+        return np.zeros(len(state.mixture.components))
 
     def similarities(self, curves: FloatArray) -> FloatArray | None:
         """How alike each pair of curves is, up to 1; None if BIC alone is to decide."""
@@ -98,7 +103,3 @@ def set_up(experiment: Experiment, settings: Settings) -> Setup:
 def standard_errors(weights: FloatArray, covariances: FloatArray) -> FloatArray:
     """(n_clusters, n) for n linear functions, given as rows, of each cluster's parameters."""
     return np.sqrt(np.maximum(((weights @ covariances) * weights).sum(axis=-1), 0))
-
-
-def half_width(weights: FloatArray, covariances: FloatArray) -> FloatArray:
-    return 1.959964 * standard_errors(weights, covariances)

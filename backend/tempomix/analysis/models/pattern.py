@@ -16,6 +16,8 @@ from tempomix.stats.pattern import PatternFamily
 
 @dataclass(frozen=True, kw_only=True)
 class PatternModel(Model):
+    family: PatternFamily
+    replicated: bool
     chances_of_flatness: FloatArray
     """For each gene of the family, the chance that it is flat and slipped through the test."""
 
@@ -25,6 +27,14 @@ class PatternModel(Model):
     def similarities(self, curves: FloatArray) -> FloatArray:
         directions = curves / (np.linalg.norm(curves, axis=1, keepdims=True) + 1e-12)
         return directions @ directions.T
+
+    def likely_biases(self, state: State) -> FloatArray:
+        """Genes are chosen and scaled by their own noisy counts, which bends the curves a little.
+
+        The bend grows with the noise. These factors are set by simulation, for 95% coverage.
+        """
+        sizes = state.posteriors.sum(axis=1) + 1e-9
+        return (0.15 if self.replicated else 0.3) * (state.posteriors @ self.family.noise) / sizes
 
     def flaws(self, state: State) -> list[str]:
         """Noise has a shape too, so the test's false positives can gather in a cluster.
@@ -47,13 +57,15 @@ def set_up(
     require_counts(experiment, settings)
     screening = screen(experiment, settings)
     clustered, shaping, no_change = select_genes(screening, settings)
-    basis = basis_for(screening.layout.design, settings, centred=True)
+    design = screening.layout.design
+    basis = basis_for(design, settings, centred=True)
     family = PatternFamily(screening.pooled.take(clustered), basis.at_cells, kind.has_amplitudes)
     some_are_placed = len(clustered) > len(shaping)
     model = kind(
         family=family.subset(np.searchsorted(clustered, shaping)) if some_are_placed else family,
         all_genes=family if some_are_placed else None,
         basis=basis,
+        replicated=design.n_cells < len(design.cell_of_sample),
         shared_names=("spread",),
         chances_of_flatness=screening.chances_of_flatness(shaping),
     )
