@@ -5,6 +5,20 @@ from pathlib import Path
 
 AXE = Path(__file__).parents[2] / "frontend" / "node_modules" / "axe-core" / "axe.min.js"
 
+_SETTLE = """async () => {
+    const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    const isBusy = () => !document.querySelector("main, form")
+        || [...document.querySelectorAll("[aria-busy=true], [aria-label=Loading]")]
+            .filter((element) => element.checkVisibility())
+            .map((element) => element.getBoundingClientRect())
+            .some((box) => box.top < innerHeight && box.bottom > 0);
+    const deadline = performance.now() + 60000;
+    for (let calmFrames = 0; calmFrames < 2; calmFrames = isBusy() ? 0 : calmFrames + 1) {
+        if (performance.now() > deadline) throw new Error("The page is still loading.");
+        await frame();
+    }
+}"""
+
 
 def launch(playwright):
     """The chromium on PATH or, failing that, Playwright's own."""
@@ -12,14 +26,8 @@ def launch(playwright):
 
 
 def settle(page):
-    """Wait until all that is in view has been fetched and drawn."""
-    page.wait_for_function(
-        """() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))).then(
-            () => [...document.querySelectorAll("[aria-busy=true], [aria-label=Loading]")]
-                .filter((element) => element.checkVisibility())
-                .map((element) => element.getBoundingClientRect())
-                .every((box) => box.top > innerHeight || box.bottom < 0))"""
-    )
+    """Wait until all that is in view has been fetched and drawn, and is on the screen."""
+    page.evaluate(_SETTLE)
 
 
 def accessibility_faults(page):

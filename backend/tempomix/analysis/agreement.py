@@ -25,16 +25,21 @@ class Agreement(NamedTuple):
 def agreement(result: Result, fit: Fit) -> Agreement:
     genes, curves = additive(result, result.prepared.scaled), additive(result, fit.curves)
     likeliest = fit.posteriors.argmax(axis=1)
-    correlation = correlations(genes, curves)
+    members = [np.flatnonzero(likeliest == cluster) for cluster in range(fit.n_clusters)]
+    correlation = np.empty(len(genes))
+    for own, curve in zip(members, curves, strict=True):
+        correlation[own] = correlations(genes[own], curve[None])[:, 0]
     if model_scale(result) == "shape":
         is_close = correlation >= LEAST_CORRELATION
+        is_close[~is_close] = (correlations(genes[~is_close], curves) >= LEAST_CORRELATION).any(1)
     else:
         # These models have flat clusters too, with which a correlation means nothing.
         distance = distances(genes, curves)
-        members = [distance[likeliest == k, k] for k in range(fit.n_clusters)]
-        typical = np.array([np.nanmedian(own) if len(own) else 0 for own in members])
-        is_close = distance <= FARTHEST * typical + 1e-6
-    return Agreement(correlation[np.arange(len(genes)), likeliest], is_close.sum(axis=1) == 0)
+        typical = [
+            np.nanmedian(distance[own, k]) if len(own) else 0 for k, own in enumerate(members)
+        ]
+        is_close = (distance <= FARTHEST * np.array(typical) + 1e-6).any(axis=1)
+    return Agreement(correlation, ~is_close)
 
 
 def misfit_rule(result: Result) -> str:

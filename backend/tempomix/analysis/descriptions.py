@@ -11,8 +11,8 @@ from tempomix.stats.arrays import FloatArray
 # Shares of a cluster's whole range.
 _NOTABLE = 0.3
 _BACK = 0.2
-# A cluster is flat if it spans less than this: in log2, or as a share of the widest cluster.
-_FLAT = 0.2
+# A cluster is flat if it spans less than this in log2 or, on another scale, of the widest one.
+_FLAT_LOG2, _FLAT_SHARE = 0.4, 0.2
 _SHORT_UNITS = {"second": "s", "minute": "min", "hour": "h"}
 
 
@@ -22,7 +22,7 @@ def describe_clusters(result: Result, fit: Fit) -> list[str]:
     curves = additive(result, fit.curves)
     spans = np.ptp(curves, axis=1)
     in_log2 = model_scale(result) in ("counts", "fold-change")
-    is_flat = spans <= (_FLAT if in_log2 else _FLAT * spans.max())
+    is_flat = spans <= (_FLAT_LOG2 if in_log2 else _FLAT_SHARE * spans.max())
     texts = [
         "flat" if flat else _describe_conditions(result, curve / span)
         for curve, span, flat in zip(curves, spans, is_flat, strict=True)

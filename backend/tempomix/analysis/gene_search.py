@@ -1,6 +1,6 @@
 """Finding genes: the rows of the gene table that a search, a filter or a pasted list leaves."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -108,14 +108,17 @@ class GeneIndex:
         return found.iloc[np.argsort(~exact, kind="stable")]
 
     def describe(self, rows: IntArray) -> list[GeneRow]:
-        table = self.table.iloc[rows].rename_axis("row").reset_index()
-        genes = table.astype(object).where(table.notna(), None).to_dict("records")
-        for gene in genes:
-            position = gene.pop("position")
-            gene["posteriors"] = None if position is None else self.fit.posteriors[int(position)]
+        table = self.table.iloc[rows]
+        genes = []
+        for row, values in zip(rows, table.to_numpy(object, na_value=None), strict=True):
+            gene: dict[str, Any] = {"row": row, "posteriors": None}
+            gene.update(zip(table.columns, values, strict=True))
+            if gene["position"] is not None:
+                gene["posteriors"] = self.fit.posteriors[int(gene["position"])].tolist()
             gene["status"] = UNASSIGNED if gene["cluster"] == 0 else Status(gene["status"]).label
             gene["fits_no_cluster"] = bool(gene["fits_no_cluster"])
-        return [GeneRow.model_validate(gene) for gene in genes]
+            genes.append(GeneRow.model_validate(gene))
+        return genes
 
 
 def _caseless(column: pd.Series) -> pd.Series:

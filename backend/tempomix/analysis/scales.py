@@ -63,7 +63,7 @@ def on_scale(result: Result, name: ScaleName | None = None) -> Scale:
     if name == "shape":
         values = standardized(values)
     elif name == "fold-change":
-        values, title = values - _starting_values(result, values), f"{title} from start"
+        values = values - _starting_values(result, values)
     return Scale(counts_of(values) if is_log else values, title, is_log, has_fit=False)
 
 

@@ -64,6 +64,7 @@ def gene_figure(result: Result, fit: Fit, row: int, spacing: Spacing = "real") -
         yaxis=traces.value_axis(title, shown.min(), shown.max(), is_log, fixedrange=True),
         showlegend=len(layout.conditions) > 1,
         legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"},
+        width=400,
         height=270,
     )
 

@@ -79,14 +79,16 @@ def heatmap_figure(
     }
 
     edges = start + np.r_[firsts, len(shown)]
-    middles, is_tall = (edges[:-1] + edges[1:]) / 2, np.diff(edges) > len(shown) / 45
+    middles = (edges[:-1] + edges[1:]) / 2
+    has_room = np.diff(middles, prepend=-np.inf) > len(shown) / 52
     y = _bare(
         domain=[0, 0.91],
         range=[edges[-1], edges[0]],
         fixedrange=False,
         anchor="x2",
-        tickvals=middles[is_tall],
-        ticktext=[_name(cluster, names) for cluster in labels[firsts][is_tall]],
+        ticklabelstandoff=4,
+        tickvals=middles[has_room],
+        ticktext=[_name(cluster, names) for cluster in labels[firsts][has_room]],
     )
     gene_names = _bare(
         overlaying="y",
@@ -185,7 +187,7 @@ def _design_bars(result: Result) -> tuple[list[Trace], dict[str, Any]]:
     }
     if len(layout.conditions) > 1:
         colors = [
-            "#ffffff" if index == SHARED else mix(condition_color(index + 1), 255, 0.7)
+            "#ffffff" if index == SHARED else mix(condition_color(index + 3), 255, 0.65)
             for index in design.cell_conditions
         ]
         bars.append(_bar(colors) | {"yaxis": "y3"})

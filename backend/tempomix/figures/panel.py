@@ -27,7 +27,7 @@ class PanelOptions(BaseModel):
 
 
 class PanelPainter:
-    """Draws the panels of one fit, all on one scale."""
+    """Draws the panels of one fit."""
 
     def __init__(self, result: Result, fit: Fit, options: PanelOptions) -> None:
         self.result, self.fit, self.options = result, fit, options
@@ -40,11 +40,16 @@ class PanelPainter:
         self.is_listed = np.isin(
             self.rows, result.experiment.rows_of(options.genes)[0] if options.genes else []
         )
+        # Clusters differ so much in fold change and count that one axis would squash most panels.
+        self.shares_axis = self.scale.has_fit or options.scale == "shape"
 
-    def value_range(self) -> tuple[float, float]:
-        """All but the most extreme values, which would squash every panel."""
-        shown = [np.nanquantile(self.values, [0.001, 0.999])]
-        shown += [self.values[self.is_listed | (self.rows == self.options.gene)].ravel()]
+    def value_range(self, cluster: int) -> tuple[float, float]:
+        """What the cluster's axis covers: its curve, marked genes and all but extreme values."""
+        covered = self.shares_axis | (self.labels == cluster)
+        values = self.values[covered] if covered.any() else self.values
+        tail = 0.001 if self.shares_axis else 0.005
+        marked = self.values[covered & (self.is_listed | (self.rows == self.options.gene))]
+        shown = [np.nanquantile(values, [tail, 1 - tail]), marked.ravel()]
         if self.scale.has_fit:
             shown += [traces.floored(self.fit.curves, self.scale.is_log).ravel()]
         return float(np.nanmin(np.concatenate(shown))), float(np.nanmax(np.concatenate(shown)))
@@ -56,10 +61,9 @@ class PanelPainter:
         chosen = np.flatnonzero(inside & (self.rows == self.options.gene))
         behind, curves, marked = list[Trace](), list[Trace](), list[Trace]()
         for order, condition in enumerate(conditions):
-            color = MUTED if order else cluster_color(cluster)
+            color, dash = MUTED if order else cluster_color(cluster), condition_dash(order)
             behind = self._members(members, condition, color) + behind
-            curves = self._curve(cluster, members, condition, color) + curves
-            dash = condition_dash(condition)
+            curves = self._curve(cluster, members, condition, color, dash) + curves
             marked += self._lines(listed, condition, translucent(INK, 0.7), 1, dash)
             marked += self._lines(chosen, condition, "#000000", 2, dash)
         return behind + curves + marked
@@ -67,7 +71,7 @@ class PanelPainter:
     def _members(self, members: IntArray, condition: int, color: str) -> list[Trace]:
         if self.options.style == "lines":
             shown = _spread(members, lines_per_condition(self.result))
-            opacity = float(np.clip(1.5 / np.sqrt(len(shown) + 1), 0.18, 0.6))
+            opacity = float(np.clip(1.3 / np.sqrt(len(shown) + 1), 0.16, 0.6))
             return self._lines(shown, condition, translucent(color, opacity), 1)
         x, (low, lower, upper, high) = self._quantiles(members, condition, [0.05, 0.25, 0.75, 0.95])
         return [
@@ -99,19 +103,21 @@ class PanelPainter:
         }
         return [lines, lines | imputed]
 
-    def _curve(self, cluster: int, members: IntArray, condition: int, color: str) -> list[Trace]:
-        color, band = mix(color, 0, 0.25), []
+    def _curve(
+        self, cluster: int, members: IntArray, condition: int, color: str, dash: str
+    ) -> list[Trace]:
+        color, band = mix(color, 0, 0.35), []
         if self.scale.has_fit:
             points = traces.trajectory(self.result, self.fit, cluster, condition)
             x = self.time_axis.positions(points["time"].to_numpy())
-            y, lower, upper = traces.floored(
-                points[["fitted", "lower", "upper"]].to_numpy(float).T, self.scale.is_log
+            y, lower, upper = (
+                traces.floored(points[column].to_numpy(), self.scale.is_log)
+                for column in ("fitted", "lower", "upper")
             )
             band = [traces.ribbon(x, lower, upper, translucent(color, 0.35))]
         else:
             x, (y,) = self._quantiles(members, condition, [0.5])
-        halo = traces.line(x, y, "rgba(255,255,255,0.75)", 4.5)
-        return [halo, *band, traces.line(x, y, color, 2.25, condition_dash(condition))]
+        return [*band, traces.line(x, y, color, 2.5, dash)]
 
     def _quantiles(
         self, members: IntArray, condition: int, shares: list[float]

@@ -25,8 +25,8 @@ def panels_figure(
     across = 2 if fit.n_clusters == 4 else 3 if fit.n_clusters <= 9 else 4
     across = min(fit.n_clusters, across if n_plots == 1 else max(1, 4 // n_plots))
     n_columns = across * n_plots
-    width = max(150, min(420, 630 / n_columns - 26))
-    grid = Grid(-(-fit.n_clusters // across), n_columns, width, min(200, 0.75 * width), 26, 68)
+    width = max(150, min(420, 630 / n_columns - 32))
+    grid = Grid(-(-fit.n_clusters // across), n_columns, width, min(200, 0.75 * width), 32, 68)
     data, layout = _draw(painter, list(range(1, fit.n_clusters + 1)), grid)
     for index, proportion in enumerate(fit.proportions):
         size = f"{np.sum(painter.labels == index + 1):,} genes, proportion {proportion:.3f}"
@@ -53,9 +53,18 @@ def panel_figure(result: Result, fit: Fit, cluster: int, options: PanelOptions) 
         raise InputError(f"This fit has clusters 1 to {fit.n_clusters}.")
     painter = PanelPainter(result, fit, options)
     n_plots = len(_condition_groups(painter))
-    data, layout = _draw(painter, [cluster], Grid(1, n_plots, 220 if n_plots == 1 else 180, 1, 14))
+    grid = Grid(1, n_plots, 220 if n_plots == 1 else 180, 1, 14)
+    data, layout = _draw(painter, [cluster], grid)
     margin = {"l": 50, "r": 10, "t": 6, "b": 38}
-    return figure(data, **layout, margin=margin, height=190, showlegend=False, dragmode=False)
+    return figure(
+        data,
+        **layout,
+        margin=margin,
+        width=grid.width + 90,
+        height=220,
+        showlegend=False,
+        dragmode=False,
+    )
 
 
 def _condition_groups(painter: PanelPainter) -> list[list[int]]:
@@ -69,7 +78,7 @@ def _draw(
 ) -> tuple[list[Trace], dict[str, Any]]:
     groups, scale = _condition_groups(painter), painter.scale
     plots = [(cluster, group) for cluster in clusters for group in groups]
-    low, high = painter.value_range()
+    ranges = {cluster: painter.value_range(cluster) for cluster in clusters}
     # Fixed margins keep panels aligned, and spare Plotly a second pass.
     fixed = {"automargin": False, "fixedrange": True}
     data: list[Trace] = []
@@ -78,7 +87,10 @@ def _draw(
         is_left, is_lowest = plot % grid.n_columns == 0, plot + grid.n_columns >= len(plots)
         x = painter.time_axis.layout(grid.plot_width, titled=is_lowest, **fixed)
         y_title = scale.title if is_left else ""
-        y = traces.value_axis(y_title, low, high, scale.is_log, showticklabels=is_left, **fixed)
+        labelled = is_left or (not painter.shares_axis and group == groups[0])
+        y = traces.value_axis(
+            y_title, *ranges[cluster], scale.is_log, showticklabels=labelled, **fixed
+        )
         layout |= grid.axes(plot, x, y)
         data += placed(painter.paint(cluster, group), plot)
         if len(groups) > 1:

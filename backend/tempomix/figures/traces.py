@@ -22,18 +22,20 @@ def cluster_title(cluster: int, names: ClusterNames | None, longest: int = 24) -
 
 def gene_labels(result: Result, rows: IntArray, longest: int = 60) -> list[str]:
     """Each gene's symbol with its id, or its id alone."""
-    genes = result.experiment.genes.iloc[rows]
-    ids, symbols = genes["gene"], genes[result.experiment.symbol_column or "gene"].fillna("")
+    genes = result.experiment.genes
+    ids, symbols = (
+        genes[column].array[rows].to_numpy(object, na_value="")
+        for column in ("gene", result.experiment.symbol_column or "gene")
+    )
     return [
         escape(f"{symbol} ({gene})" if symbol not in ("", gene) else gene, longest)
-        for gene, symbol in zip(ids.tolist(), symbols.tolist(), strict=True)
+        for gene, symbol in zip(ids, symbols, strict=True)
     ]
 
 
 def trajectory(result: Result, fit: Fit, cluster: int, condition: int) -> pd.DataFrame:
     table, name = fit.trajectories, result.prepared.layout.conditions[condition]
-    own = table[table["cluster"] == cluster]
-    return own[own["condition"] == name]
+    return table[(table["cluster"].array == cluster) & (table["condition"].array == name)]
 
 
 def line(x: FloatArray, y: FloatArray, color: str, width: float, dash: str = "solid") -> Trace:
@@ -81,7 +83,7 @@ def value_axis(title: str, low: float, high: float, is_log: bool, **options: Any
         steps = (1, 2, 5) if high - low < 2.5 else (1,)
         ticks = np.outer(10.0 ** np.arange(np.floor(low), high + 1), steps).ravel()
         options |= {"type": "log"}
-        if high - low > 0.7:
+        if high - low > 1:
             options |= {"tickvals": ticks, "ticktext": [_short(tick) for tick in ticks]}
     room = 0.04 * (high - low) or 0.5
     return axis(title, range=[low - room, high + room], **options)

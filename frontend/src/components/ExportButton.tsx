@@ -50,15 +50,22 @@ function ExportForm(props: { figure: PlotlyFigure; label: string; onSaved: () =>
   const { data, layout } = props.figure;
   const [format, setFormat] = useState<"svg" | "png">("svg");
   const [dpi, setDpi] = useState<"150" | "300" | "600">("300");
-  const [size, setSize] = useState({
+  const own = {
     width: Math.round((layout.width ?? 680) / PIXELS_PER_MM),
     height: Math.round((layout.height ?? 420) / PIXELS_PER_MM),
-  });
+  };
+  const [size, setSize] = useState(own);
   const save = useMutation({
     mutationFn: async () => {
-      const width = Math.round(size.width * PIXELS_PER_MM);
-      const height = Math.round(size.height * PIXELS_PER_MM);
-      const scale = format === "png" ? Number(dpi) / SCREEN_DPI : 1;
+      // A figure much smaller than its own size shrinks with its text, which would else collide.
+      const shrink = Math.min(
+        1,
+        (1.15 * size.width) / own.width,
+        (1.15 * size.height) / own.height,
+      );
+      const width = Math.round((size.width * PIXELS_PER_MM) / shrink);
+      const height = Math.round((size.height * PIXELS_PER_MM) / shrink);
+      const scale = shrink * (format === "png" ? Number(dpi) / SCREEN_DPI : 1);
       if (width * height * scale ** 2 > MOST_PIXELS) {
         throw new Error("That is too many pixels. Lower the size or resolution, or choose SVG.");
       }

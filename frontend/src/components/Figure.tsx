@@ -1,8 +1,8 @@
 import { Box } from "@mantine/core";
 import { useIntersection } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import type { Config, PlotDatum, PlotlyHTMLElement, PlotRelayoutEvent } from "plotly.js";
-import { useEffect, useEffectEvent, useRef } from "react";
+import type { Config, PlotDatum, PlotRelayoutEvent } from "plotly.js";
+import { useEffectEvent, useLayoutEffect, useRef } from "react";
 
 import { ExportButton } from "./ExportButton";
 import { figureQuery, plotly, type PlotlyFigure } from "./figures";
@@ -66,23 +66,25 @@ function Plot({ figure, label, onClick, onZoom, ...props }: PlotProps) {
   const click = useEffectEvent((point?: PlotDatum) => point && onClick?.(point));
   const zoom = useEffectEvent((ranges: PlotRelayoutEvent) => onZoom?.(ranges));
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const target = element.current!;
     async function draw() {
       const Plotly = await plotly;
       const width = target.clientWidth;
       const last = drawn.current;
-      if (!width || (last?.figure === figure && last.width === width && last.height === height)) {
-        return;
+      if (width && (last?.figure !== figure || last.width !== width || last.height !== height)) {
+        drawn.current = { figure, width, height };
+        // Plotly writes zoomed ranges into the layout, which the cache must not see.
+        const layout = { ...structuredClone(figure.layout), width, height };
+        const plot = await Plotly.react(target, figure.data, layout, CONFIG);
+        if (!last) {
+          plot.on("plotly_click", (event) => click(event.points[0]));
+          plot.on("plotly_relayout", (ranges) => zoom(ranges));
+        }
       }
-      drawn.current = { figure, width, height };
-      // Plotly writes zoomed ranges into the layout, which the cache must not see.
-      const layout = { ...structuredClone(figure.layout), width, height };
-      const plot: PlotlyHTMLElement = await Plotly.react(target, figure.data, layout, CONFIG);
-      if (last) return;
-      plot.on("plotly_click", (event) => click(event.points[0]));
-      plot.on("plotly_relayout", (ranges) => zoom(ranges));
+      target.ariaBusy = null;
     }
+    target.ariaBusy = "true";
     // An observer reports at once, so this also makes the first drawing.
     const observer = new ResizeObserver(() => void draw());
     observer.observe(target);

@@ -60,7 +60,8 @@ export function FitBar() {
           {analysis.reason} <Notes />
         </Text>
       </Group>
-      {objections.length > 0 && (
+      {/* The reason for a recommendation already has its first objection. */}
+      {objections.length > (score.recommended ? 1 : 0) && (
         <Group gap={6} mt={6} wrap="nowrap" c="var(--mantine-color-yellow-light-color)">
           <TriangleAlert />
           <Text>

@@ -15,7 +15,11 @@ import { GeneLink } from "./GeneTable";
 import { type Gene, useGene } from "./queries";
 
 const SIMILAR: Column<Schemas["SimilarGene"]>[] = [
-  { header: "Gene", cell: ({ gene }) => <GeneLink gene={gene} text={gene.symbol || gene.gene} /> },
+  {
+    header: "Gene",
+    width: "45%",
+    cell: ({ gene }) => <GeneLink gene={gene} text={gene.symbol || gene.gene} />,
+  },
   { header: "Cluster", cell: ({ gene }) => <ClusterLabel cluster={gene.cluster ?? 0} /> },
   { header: "Correlation", numeric: true, cell: (other) => formatNumber(other.correlation, 3) },
 ];
@@ -114,7 +118,7 @@ function Detail({ detail }: { detail: Schemas["GeneDetail"] }) {
         />
         <Text size="xs" c="dimmed">
           Points are samples{measurements.some((one) => one.imputed) && ", open where imputed"}.
-          {summary && " The line is the cluster's curve, on this gene's scale."}
+          {summary && " The line is the cluster's curve."}
         </Text>
       </Box>
       {gene.posteriors && <Posteriors posteriors={gene.posteriors} />}

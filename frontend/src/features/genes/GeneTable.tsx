@@ -81,7 +81,7 @@ export function GeneTable({ filter, first, sorting, onSort }: Props) {
   const columns = COLUMNS.filter((column) => column.key !== "symbol" || first.has_symbols);
 
   const order = JSON.stringify(filter);
-  useEffect(() => scroller.current?.scrollTo(0, 0), [order]);
+  useEffect(() => void scroller.current?.scrollTo(0, 0), [order]);
 
   return (
     <>

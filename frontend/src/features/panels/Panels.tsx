@@ -83,6 +83,7 @@ function Key({ overview }: Overview) {
   const band = has_bands
     ? ", with a 95% confidence band for the curve itself, not for its genes"
     : " (this fit gives no confidence band)";
+  const isFitted = options.scale === scales[0]!.name;
   const isLines = options.style === "lines";
   return (
     <Group gap="2px 14px">
@@ -100,10 +101,12 @@ function Key({ overview }: Overview) {
           </Text>
         ))}
       <Text size="xs" c="dimmed" flex="1 1 500px">
-        Bold: {options.scale === scales[0]!.name ? `the fitted curve${band}` : "the median gene"}.{" "}
+        Bold: {isFitted ? `the fitted curve${band}` : "the median gene"}.{" "}
         {isLines
           ? `Thin: an even sample of up to ${most_lines} genes; click one to open it.`
           : "Ribbons: the middle 50% and 90% of the genes."}
+        {!isFitted && options.scale === "fold-change" && " Change is from the first time point."}
+        {!isFitted && options.scale !== "shape" && " Each panel has its own axis."}
         {isLines && has_imputed && " Rings: imputed values."}
         {genes && (
           <>
