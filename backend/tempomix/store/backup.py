@@ -1,6 +1,7 @@
 """A whole store as one zip file, which any kind of store can take in. Both may be in use."""
 
 import json
+import re
 import shutil
 from datetime import datetime
 from pathlib import Path
@@ -13,7 +14,15 @@ from tempomix.errors import InputError
 from tempomix.store.archive import FORMAT_VERSION, replacing
 from tempomix.store.database import insert_for
 from tempomix.store.errors import NewerFormat
-from tempomix.store.rows import DatasetRow, GeneSetsRow, JobRow, Moment, Row, WorkerRow
+from tempomix.store.rows import (
+    ClassTableRow,
+    DatasetRow,
+    GeneSetsRow,
+    JobRow,
+    Moment,
+    Row,
+    WorkerRow,
+)
 from tempomix.store.store import Store
 
 ROWS = "rows.json"
@@ -48,6 +57,7 @@ def restore(store: Store, path: Path) -> int:
             contents = json.loads(backup.read(ROWS))
             if contents["format"] > FORMAT_VERSION:
                 raise NewerFormat(path)
+            _check_names(contents["tables"])
             # Files first, so that no row is ever seen without them.
             for stored in _files_of(store, contents["tables"]):
                 if not stored.exists():
@@ -72,23 +82,28 @@ def _snapshot(store: Store) -> Rows:
         }
 
 
+def _check_names(rows: Rows) -> None:
+    """Ids and file names become paths, so they must be of the kind that a store makes."""
+    names = [row["id"] for table in rows.values() for row in table if "id" in row]
+    names += [name for job in rows["jobs"] for name in _result_files(job["outline"])]
+    names += [str(job["attempt"]) for job in rows["jobs"]]
+    if not all(re.fullmatch(r"\w+(\.zip)?", name) for name in names):
+        raise InputError("This backup names a file outside the store. Nothing was restored.")
+
+
+def _result_files(outline: dict[str, Any] | None) -> list[str]:
+    return [outline["base_file"], *outline["fit_files"]] if outline else []
+
+
 def _files_of(store: Store, rows: Rows) -> list[Path]:
     paths = [
         store.value_file(table(**row))
-        for table in (DatasetRow, GeneSetsRow)
+        for table in (DatasetRow, GeneSetsRow, ClassTableRow)
         for row in rows[table.__tablename__]
     ]
     for job in (JobRow(**row) for row in rows["jobs"] if row["status"] == "done"):
-        if job.outline is None:
-            paths.append(store.value_file(job))
-        else:
-            names = [job.outline["base_file"], *job.outline["fit_files"]]
-            paths += [store.attempt_folder(job) / name for name in names]
-    for path in paths:
-        if ".." in path.parts[len(store.config.data_dir.parts) :] or (
-            not path.is_relative_to(store.config.data_dir)
-        ):
-            raise InputError("This backup names a file outside the store. Nothing was restored.")
+        result = [store.attempt_folder(job) / name for name in _result_files(job.outline)]
+        paths += result or [store.value_file(job)]
     return paths
 
 

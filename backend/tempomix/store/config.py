@@ -2,14 +2,26 @@
 
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import platformdirs
 import psutil
-from pydantic import ByteSize, Field, HttpUrl, IPvAnyNetwork, ValidationError, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    BeforeValidator,
+    ByteSize,
+    Field,
+    HttpUrl,
+    IPvAnyNetwork,
+    ValidationError,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from tempomix.errors import InputError
+
+
+def _split(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
 class ServerConfig(BaseSettings):
@@ -17,14 +29,14 @@ class ServerConfig(BaseSettings):
 
     data_dir: Path = platformdirs.user_data_path("tempomix", appauthor=False)
     database_url: str | None = None
-    broker_url: str | None = None
+    broker_url: str | None = Field(None, pattern="^rediss?://")
 
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
     public_url: HttpUrl | None = None
     require_token: bool = False
     user_header: str | None = None
-    trusted_proxies: list[IPvAnyNetwork] = []
+    trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, BeforeValidator(_split)] = []
 
     max_queued_jobs: int = Field(1000, ge=1)
     max_job_seconds: float = Field(4 * 3600, gt=0)
@@ -49,8 +61,6 @@ class ServerConfig(BaseSettings):
             problem = error.errors()[0]
             names = [f"TEMPOMIX_{name}".upper() for name in problem["loc"][:1]]
             raise InputError(": ".join([*names, problem["msg"]])) from None
-        except ValueError as error:
-            raise InputError(f'{error}. Write a list as JSON, such as ["127.0.0.1"].') from None
 
     @property
     def is_protected(self) -> bool:

@@ -41,6 +41,7 @@ def _url_of(config: ServerConfig) -> URL:
 
 def _set_up_sqlite(connection: Any, _: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.create_function("lower", 1, str.lower)  # SQLite's own knows only ASCII
     # A short log is soon reused in place, so that a job's failure can be recorded on a full disk.
     connection.execute("PRAGMA wal_autocheckpoint = 64")
 
@@ -66,6 +67,7 @@ def migrate(engine: Engine, data_dir: Path) -> None:
     if current == known[0]:
         return
     if current is not None and current not in known:
+        engine.dispose()
         raise NewerFormat(f"The store at {engine.url}")
 
     with FileLock(data_dir / "migration.lock"), engine.begin() as connection:

@@ -88,6 +88,15 @@ class GeneSetsRow(Record):
     summary: Mapped[dict[str, Any]]
 
 
+class ClassTableRow(Record):
+    """Known classes of a dataset's genes, with which a clustering can be compared."""
+
+    __tablename__ = "class_tables"
+
+    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
+    name: Mapped[str]
+
+
 class JobRow(Record):
     """An analysis, under the same id, or one part of a study."""
 

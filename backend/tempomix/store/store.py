@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+import pandas as pd
 from sqlalchemy import ColumnElement, delete, func, or_, select, update
 from sqlalchemy.orm import sessionmaker
 
@@ -20,6 +21,7 @@ from tempomix.store.results import Outline
 from tempomix.store.rows import (
     UNFINISHED,
     AnalysisRow,
+    ClassTableRow,
     ClusterNameRow,
     DatasetRow,
     GeneSetsRow,
@@ -62,7 +64,7 @@ class Store:
         shutil.rmtree(self.attempt_folder(job), ignore_errors=True)
 
     def value_file(self, row: Record) -> Path:
-        """The one file of a dataset, a collection of gene sets or a part of a study."""
+        """The one file of an upload, or of a part of a study."""
         folder = self.attempt_folder(row) if isinstance(row, JobRow) else self.folder_of(row)
         return folder / "value.zip"
 
@@ -87,6 +89,16 @@ class Store:
         with self.transaction() as session:
             session.add(row)
         return row.id
+
+    def _delete(self, row: Record) -> None:
+        with self.transaction() as session:
+            session.execute(delete(type(row)).filter_by(id=row.id))
+        shutil.rmtree(self.folder_of(row), ignore_errors=True)
+
+    def _rows(self, table: type[R], **wanted: str) -> list[R]:
+        query = select(table).filter_by(**wanted).order_by(table.created_at)
+        with self.transaction() as session:
+            return list(session.scalars(query))
 
     def _value(self, row: Record, kind: type[T]) -> T:
         return self.files.read([(self.value_file(row), kind)])[0]
@@ -178,8 +190,7 @@ class Store:
         return self._add(GeneSetsRow(name=name, summary=summary), collection)
 
     def gene_sets_rows(self) -> list[GeneSetsRow]:
-        with self.transaction() as session:
-            return list(session.scalars(select(GeneSetsRow).order_by(GeneSetsRow.created_at)))
+        return self._rows(GeneSetsRow)
 
     def gene_sets_row(self, collection_id: str) -> GeneSetsRow:
         return self.row(GeneSetsRow, collection_id, "collection of gene sets")
@@ -188,10 +199,23 @@ class Store:
         return self._value(self.gene_sets_row(collection_id), kind)
 
     def delete_gene_sets(self, collection_id: str) -> None:
-        row = self.gene_sets_row(collection_id)
-        with self.transaction() as session:
-            session.execute(delete(GeneSetsRow).filter_by(id=row.id))
-        shutil.rmtree(self.folder_of(row), ignore_errors=True)
+        self._delete(self.gene_sets_row(collection_id))
+
+    # Tables of known classes
+
+    def add_class_table(self, dataset_id: str, name: str, table: pd.DataFrame) -> str:
+        return self._add(ClassTableRow(dataset_id=dataset_id, name=name), table)
+
+    def class_tables(self, dataset_id: str) -> list[ClassTableRow]:
+        return self._rows(ClassTableRow, dataset_id=dataset_id)
+
+    def class_table(self, dataset_id: str, table_id: str) -> tuple[ClassTableRow, pd.DataFrame]:
+        for row in self._rows(ClassTableRow, dataset_id=dataset_id, id=table_id):
+            return row, self._value(row, pd.DataFrame)
+        raise NotFound("This dataset has no such table of classes. It may have been deleted.")
+
+    def delete_class_table(self, dataset_id: str, table_id: str) -> None:
+        self._delete(self.class_table(dataset_id, table_id)[0])
 
 
 def _key_of(analysis_id: str, fit: Fit) -> dict[str, Any]:

@@ -5,7 +5,15 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, delete, exists, select, update
 
-from tempomix.store.rows import AnalysisRow, DatasetRow, JobRow, Record, StudyRow, now
+from tempomix.store.rows import (
+    AnalysisRow,
+    ClassTableRow,
+    DatasetRow,
+    JobRow,
+    Record,
+    StudyRow,
+    now,
+)
 from tempomix.store.store import Store
 
 UNUSED_UPLOAD_LIFE = timedelta(days=30)
@@ -31,14 +39,16 @@ def delete_expired(store: Store) -> None:
 
 def _delete_unused(store: Store, datasets: ColumnElement[bool]) -> None:
     unused = datasets & ~exists().where(AnalysisRow.dataset_id == DatasetRow.id)
-    their_studies = StudyRow.dataset_id.in_(select(DatasetRow.id).where(unused))
+    unused_ids = select(DatasetRow.id).where(unused)
+    their_classes = delete(ClassTableRow).where(ClassTableRow.dataset_id.in_(unused_ids))
     abandoned = (
         ~exists().where(AnalysisRow.id == JobRow.id),
         ~exists().where(StudyRow.id == JobRow.study_id),
     )
     with store.transaction() as session:
-        session.execute(delete(StudyRow).where(their_studies))
+        session.execute(delete(StudyRow).where(StudyRow.dataset_id.in_(unused_ids)))
         rows: list[Record] = [
+            *session.scalars(their_classes.returning(ClassTableRow)),
             *session.scalars(delete(DatasetRow).where(unused).returning(DatasetRow)),
             *session.scalars(delete(JobRow).where(*abandoned).returning(JobRow)),
         ]

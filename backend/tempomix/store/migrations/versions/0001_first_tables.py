@@ -23,6 +23,11 @@ def upgrade() -> None:
     create_records("datasets", required("name", Text), required("checksum", Text))
     create_records("gene_set_collections", required("name", Text), required("summary", Text))
     create_records(
+        "class_tables",
+        required("dataset_id", Text, ForeignKey("datasets.id"), index=True),
+        required("name", Text),
+    )
+    create_records(
         "jobs",
         Column("study_id", Text, index=True),
         required("part", Integer),
