@@ -1,7 +1,7 @@
 """An upload as it was understood: genes, samples and values."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -30,6 +30,14 @@ class Question(BaseModel):
     """The proposed answer comes first. Empty if only the user can know."""
 
 
+class UploadedFiles(BaseModel):
+    """Without their folders, unless only those tell them apart. None for a DataFrame."""
+
+    counts: list[str] = []
+    samples: str | None = None
+    transcripts: str | None = None
+
+
 @dataclass(frozen=True)
 class Experiment:
     """Rows and columns are in upload order."""
@@ -53,6 +61,9 @@ class Experiment:
     """Whether values that do not look like counts are taken as counts at the user's wish."""
     id_header: str = "gene"
     """What the upload calls its column of ids."""
+    files: UploadedFiles = field(default_factory=UploadedFiles)
+    unrounded: FloatArray | None = None
+    """`values` as uploaded, if they were estimated counts with decimals."""
 
     def rows_of(self, names: Iterable[str]) -> tuple[IntArray, list[str]]:
         """The sorted rows of the genes with these ids or symbols, and the names not found."""

@@ -1,0 +1,37 @@
+"""How large an input may be. Each limit is set by a TEMPOMIX_* variable of its name."""
+
+from pydantic import PositiveInt
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from tempomix.errors import InputError
+
+
+class Limits(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="TEMPOMIX_", env_ignore_empty=True)
+
+    max_rows: PositiveInt = 250_000
+    max_samples: PositiveInt = 1_000
+    max_cells: PositiveInt = 30_000_000
+    max_files: PositiveInt = 20_000
+    max_upload_bytes: PositiveInt = 500_000_000
+    max_unpacked_bytes: PositiveInt = 500_000_000
+
+    def check(self, what: str, amount: int, name: str) -> None:
+        """Refuse `name` if it has more of `what` (rows, samples, cells...) than is allowed."""
+        limit = getattr(self, f"max_{what}")
+        if amount > limit:
+            raise InputError(
+                f"{name} is past the limit of {limit:,} {what.replace('_', ' ')}. Use a smaller "
+                f"input, or raise TEMPOMIX_MAX_{what.upper()}."
+            )
+
+    def check_shape(self, n_rows: int, n_columns: int, name: str) -> None:
+        """Refuse a table that is too large whichever way round it is."""
+        spare = 100  # for titles, summary rows and annotation; the exact check comes after parsing
+        self.check("rows", max(n_rows, n_columns) - spare, name)
+        self.check("samples", min(n_rows, n_columns) - spare, name)
+        self.check("cells", (n_rows - 1) * (n_columns - 1), name)
+
+
+def limits() -> Limits:
+    return Limits()

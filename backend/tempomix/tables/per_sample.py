@@ -1,0 +1,149 @@
+"""One matrix from the files that a read counter writes for each sample."""
+
+import re
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from tempomix.errors import InputError
+from tempomix.stats.arrays import FloatArray, IntArray
+from tempomix.tables.gene_names import lookup_keys
+from tempomix.tables.grid import read_grid
+from tempomix.tables.limits import limits
+from tempomix.tables.matrix import Matrix, read_matrix
+from tempomix.tables.rows import Row
+from tempomix.tables.sample_names import without_file_parts
+from tempomix.tables.uploads import Upload
+from tempomix.tables.wording import counted, listed
+
+_TOOL_OUTPUT = re.compile(
+    r"(quant\.sf|abundance\.tsv|\.genes\.results|ReadsPerGene\.out\.tab)(\.gz)?$"
+)
+_STRANDED_SHARE = 0.8
+
+
+def tool_outputs(files: list[Upload]) -> list[Upload]:
+    """In a tool's output folder, the files with counts; elsewhere, all of them."""
+    return [file for file in files if _TOOL_OUTPUT.search(file.name)] or files
+
+
+def read_files(files: list[Upload]) -> Matrix:
+    """Join the columns of all files by gene id."""
+    allowed = limits()
+    allowed.check("samples", len(files), "The upload")
+    files = sorted(files, key=lambda file: file.name)
+    matrices = [read_matrix(read_grid(file, file.name if files[1:] else None)) for file in files]
+    notes = [note for matrix in matrices for note in matrix.notes]
+    matrices = _choose_strand(matrices, notes)
+    if any(matrix.tool == "estimates" for matrix in matrices):
+        notes.append("Took the estimated counts, and not the TPM, from each file.")
+    names = _name_samples(files, matrices)
+    if len(files) == 1:
+        return replace(matrices[0], sample_names=names, notes=notes)
+
+    # An id that repeats within a file is paired by its occurrence.
+    ids = [matrix.genes["gene"] for matrix in matrices]
+    if all(others.equals(ids[0]) for others in ids):
+        genes, values = matrices[0].genes, np.hstack([matrix.values for matrix in matrices])
+    else:
+        keys = [pd.MultiIndex.from_arrays([each, each.groupby(each).cumcount()]) for each in ids]
+        every = keys[0].append(keys[1:])
+        is_first = ~every.duplicated()
+        allowed.check_shape(int(is_first.sum()), len(names), "The upload")
+        genes = pd.concat([matrix.genes for matrix in matrices]).fillna("")[is_first]
+        values = np.hstack([
+            pd.DataFrame(matrix.values, key).reindex(every[is_first]).to_numpy()
+            for matrix, key in zip(matrices, keys, strict=True)
+        ])  # fmt: skip
+        for file, key in zip(files[1:], keys[1:], strict=True):
+            if not key.isin(keys[0]).any():
+                raise InputError(
+                    f"{file.name} and {files[0].name} have no gene in common. Give one matrix, "
+                    "or one file for each sample."
+                )
+        if any(len(key) < len(genes) for key in keys):
+            notes.append("The files list different genes. A gene that a file lacks is missing.")
+    notes.append(f"Joined {counted(len(files), 'file')} by gene id.")
+    return Matrix(
+        genes.reset_index(drop=True), values, names, np.arange(len(genes)) + 2,
+        matrices[0].id_header, list(dict.fromkeys(notes)), tool=matrices[0].tool,
+    )  # fmt: skip
+
+
+def sum_transcripts(matrix: Matrix, table: list[Row]) -> Matrix:
+    """Sum rows by gene. The table's columns are told apart by what they hold."""
+    columns = pd.DataFrame([row.cells[:20] for row in table], dtype="str").fillna("")
+    # GENCODE's FASTA headers, which salmon keeps, go on after the id.
+    wanted = lookup_keys(matrix.genes["gene"].str.replace(r"\|.*", "", regex=True))
+    keys = {column: lookup_keys(columns[column]) for column in columns}
+    source = max(keys, key=lambda column: keys[column].isin(wanted).sum(), default=None)
+    others = [column for column in columns if column != source]
+    if not others or not keys[source].isin(wanted).any():
+        raise InputError(
+            "The transcript-to-gene table needs a column of the matrix's ids, such as "
+            f"{matrix.genes['gene'].iloc[0]}, and a column of genes."
+        )
+    lookup = columns[others].set_index(keys[source])
+    found = lookup[~lookup.index.duplicated()].reindex(wanted).fillna("").reset_index(drop=True)
+    is_known = found[others[0]] != ""
+    genes = pd.DataFrame({"gene": found[others[0]].where(is_known, matrix.genes["gene"])})
+    if len(others) > 1:
+        genes["symbol"] = found[others[1]]
+    values, first = sum_by_id(genes["gene"], matrix.values)
+    genes = genes.iloc[first].reset_index(drop=True)
+    notes = [f"Summed {counted(len(wanted), 'transcript')} into {counted(len(genes), 'row')}."]
+    if not is_known.all():
+        unknown = listed(matrix.genes["gene"][~is_known], 3)
+        notes.append(f"Transcripts that the table lacks keep rows of their own: {unknown}.")
+    return replace(
+        matrix, genes=genes, values=values, lines=matrix.lines[first], ambiguous=None,
+        notes=matrix.notes + notes,
+    )  # fmt: skip
+
+
+def sum_by_id(ids: pd.Series, values: FloatArray) -> tuple[FloatArray, IntArray]:
+    """One row for each id, and where each first stood. A sum with a missing term is missing."""
+    sums = pd.DataFrame(values).groupby(ids.to_numpy(), sort=False).sum(skipna=False)
+    return np.ascontiguousarray(sums.to_numpy()), np.flatnonzero(~ids.duplicated())
+
+
+def _choose_strand(matrices: list[Matrix], notes: list[str]) -> list[Matrix]:
+    """STAR counts each sample as unstranded, forward and reverse. The totals tell which is so."""
+    totals = [np.nansum(matrix.values, axis=0) for matrix in matrices if matrix.tool == "STAR"]
+    if not totals:
+        return matrices
+    _, forward, reverse = np.sum(totals, axis=0)
+    is_stranded = max(forward, reverse) > _STRANDED_SHARE * (forward + reverse)
+    column = 0 if not is_stranded else 1 if forward > reverse else 2
+    notes.append(
+        f"Took STAR's {('unstranded', 'forward-strand', 'reverse-strand')[column]} counts, as "
+        f"{forward / max(forward + reverse, 1):.0%} of the stranded reads are forward."
+    )
+    return [
+        replace(matrix, values=matrix.values[:, [column]], sample_names=[""])
+        if matrix.tool == "STAR"
+        else matrix
+        for matrix in matrices
+    ]
+
+
+def _name_samples(files: list[Upload], matrices: list[Matrix]) -> list[str]:
+    """A file's one column goes by the file's name, unless its header tells it from the others."""
+    headers = [name for matrix in matrices for name in matrix.sample_names]
+    headers_differ = len(set(headers)) == len(headers)
+    names = []
+    for file, matrix in zip(files, matrices, strict=True):
+        path = PurePosixPath(file.name)
+        stem = without_file_parts(file.name) or path.name
+        if sum(PurePosixPath(other.name).name == path.name for other in files) > 1:
+            stem = path.parent.name or stem
+        own = matrix.sample_names
+        if len(own) == 1:
+            is_named = headers_differ and own[0].lower() not in ("", "count", "counts")
+            names.append(own[0] if is_named else stem)
+        else:
+            prefix = "" if headers_differ or len(files) == 1 else f"{stem}_"
+            names += [prefix + (name or f"column {n}") for n, name in enumerate(own, start=2)]
+    return names

@@ -1,0 +1,120 @@
+"""Any small table as rows of text: sample sheets, gene sets, labels and gene lists."""
+
+import csv
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from charset_normalizer import from_bytes
+
+from tempomix.errors import InputError
+from tempomix.tables.limits import limits
+from tempomix.tables.uploads import Source, Upload, unpack_one
+from tempomix.tables.workbooks import cell_text, is_spreadsheet, read_worksheets
+
+DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+_ENCODINGS = ["utf_16", "utf_8", "cp1252", "latin_1"]  # by preference; UTF-16 needs its mark
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+
+
+class Row(NamedTuple):
+    line: int
+    """In the original file, from 1."""
+    cells: list[str]
+    """Without surrounding spaces."""
+
+
+def read_rows(source: Source, delimiter: str | None = None) -> list[Row]:
+    """The rows that are not blank, of delimited text or of a workbook's largest sheet."""
+    return max(read_tables(source, delimiter), key=len)
+
+
+def read_tables(source: Source, delimiter: str | None = None) -> list[list[Row]]:
+    """The rows of each sheet of a workbook, or of the one table of a text file."""
+    upload = unpack_one(source)
+    if is_spreadsheet(upload):
+        return [list(text_rows(sheet)) for sheet in read_worksheets(upload).values()]
+    text = decode(upload)
+    delimiter = delimiter or find_delimiter(text)
+    allowed = limits()
+    allowed.check("cells", text.count(delimiter), upload.name)
+    rows = list(islice(split_rows(text, delimiter, upload.name), allowed.max_rows + 2))
+    allowed.check("rows", len(rows) - 1, upload.name)
+    return [rows]
+
+
+def first_rows(upload: Upload) -> Iterator[Row]:
+    """Lazily, for a look at what a file is."""
+    if is_spreadsheet(upload):
+        return iter(read_rows(upload))
+    text = decode(upload)
+    return split_rows(text, find_delimiter(text), upload.name)
+
+
+def text_rows(sheet: Iterable[Iterable[object]]) -> Iterator[Row]:
+    for line, cells in enumerate(sheet, start=1):
+        if any(texts := [cell_text(cell) for cell in cells]):
+            yield Row(line, texts)
+
+
+def decode(upload: Upload) -> str:
+    readings = from_bytes(
+        upload.content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    text = str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=""))
+    if len(re.findall(r"[\x00-\x08]", text[:1000])) > 3:
+        raise InputError(f"{upload.name} is not a table. Save it as CSV (UTF-8), TSV or xlsx.")
+    if not text or text.isspace():
+        raise InputError(f"{upload.name} is empty.")
+    return text
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Lazily, with their ends, so that a look at the head of a large file costs nothing."""
+    return (match[0] for match in _LINE.finditer(text))
+
+
+def split_rows(text: str, delimiter: str, name: str) -> Iterator[Row]:
+    lines = lines_of(text)
+    if delimiter == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if any(cells := [cell.strip() for cell in cells]):
+                yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error:
+        raise unclosed_quote(name, line) from None
+
+
+def unclosed_quote(name: str, line: int) -> InputError:
+    return InputError(
+        f"{name}, line {line}: a cell runs on without end. Close or remove its quotation mark."
+    )
+
+
+def find_delimiter(text: str) -> str:
+    """The delimiter that splits the first lines most evenly."""
+    filled = (line for line in islice(lines_of(text), 1000) if not line.isspace())
+    head = islice((line for line in filled if not line.startswith(("#", '"#'))), 60)
+    unquoted = [re.sub(r'"[^"]*"', "x", line[:100_000]) for line in head]
+    widths = {
+        delimiter: Counter(
+            len(line.split()) - 1 if delimiter == " " else line.count(delimiter)
+            for line in unquoted
+        )
+        for delimiter in DELIMITERS
+    }
+    if widths["\t"][0] < len(unquoted) / 2:
+        return "\t"
+    evenness = {
+        delimiter: max((n_lines for width, n_lines in tally.items() if width > 0), default=0)
+        for delimiter, tally in widths.items()
+    }
+    evenness[" "] //= 2  # spaces also occur inside cells and after other delimiters
+    return max(evenness, key=evenness.__getitem__)
