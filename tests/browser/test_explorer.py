@@ -68,14 +68,14 @@ def test_the_controls_of_the_panels_change_them_and_outlast_a_reload(page, visit
     expect(page).to_have_url(re.compile("posterior=0.99"))
     page.reload()
     for text in ("normalised count", "even spacing", "mutant", "treated"):
-        expect(panel.get_by_role("img")).to_contain_text(text)
+        expect(panel.get_by_role("img", name="Cluster")).to_contain_text(text)
     expect(page.get_by_text("Ribbons: the middle 50% and 90%")).to_be_visible()
     assert accessibility_faults(page) == []
 
 
 def test_hovering_names_a_gene_and_a_click_opens_it(page, visit, genes):
     visit("panels")
-    plot = page.get_by_role("article", name="Cluster 2").get_by_role("img")
+    plot = page.get_by_role("article", name="Cluster 2").get_by_role("img", name="Cluster")
     page.mouse.move(*point_on(plot, 0, 2))
     name = plot.locator(".hovertext").text_content()
     assert genes.set_index("gene").loc[name, "cluster"] == 2

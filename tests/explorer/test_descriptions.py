@@ -53,4 +53,4 @@ def test_conditions_are_named_only_where_they_differ(result, fit):
 
 def test_times_read_naturally():
     labels = [time_label(3, unit) for unit in ("minute", "day", "hour (zeitgeber)", None)]
-    assert labels == ["3 min", "day 3", "3 h (zeitgeber)", "time 3"]
+    assert labels == ["3 min", "3 days", "3 h", "time 3"]

@@ -7,6 +7,7 @@ import numpy as np
 from tempomix.analysis.result import Fit, Result
 from tempomix.analysis.scales import additive, model_scale
 from tempomix.stats.arrays import FloatArray
+from tempomix.tables.times import time_text
 
 # Shares of a cluster's whole range.
 _NOTABLE = 0.3
@@ -34,9 +35,9 @@ def describe_clusters(result: Result, fit: Fit) -> list[str]:
 
 
 def time_label(time: float, unit: str | None) -> str:
-    """Such as "30 min", "day 3" or "time 2"."""
-    short = short_unit(unit or "time")
-    return f"{time:g} {short}" if short.split()[0] in _SHORT_UNITS.values() else f"{short} {time:g}"
+    """Such as "30 min", "3 days" or "time 2"."""
+    short = _SHORT_UNITS.get((unit or "").partition(" ")[0])
+    return f"{time:g} {short}" if short else time_text(time, unit)
 
 
 def short_unit(unit: str) -> str:

@@ -49,7 +49,10 @@ export interface paths {
         delete: operations["trash_analysis"];
         options?: never;
         head?: never;
-        /** Edit Analysis */
+        /**
+         * Edit Analysis
+         * @description Behind a sign-on proxy the owner stays as it is.
+         */
         patch: operations["edit_analysis"];
         trace?: never;
     };
@@ -141,6 +144,295 @@ export interface paths {
          */
         put: operations["name_cluster"];
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Upload Dataset
+         * @description Read a matrix, or a file for each sample. A sheet among `counts` is recognised too.
+         */
+        post: operations["upload_dataset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/example": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Example
+         * @description Add the simulated example.
+         */
+        post: operations["add_example"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/times": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Read Times
+         * @description Read times as they are typed into the sample table, such as 20m or 1.5 h.
+         */
+        post: operations["read_times"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Dataset
+         * @description What is read under the default settings.
+         */
+        get: operations["get_dataset"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Dataset
+         * @description What is read under these settings. Nothing is stored.
+         */
+        post: operations["preview_dataset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/samples": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Sample Sheet
+         * @description Make a new dataset of this matrix and another sample sheet.
+         */
+        post: operations["add_sample_sheet"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/qc": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Check Dataset
+         * @description Which samples look odd, swapped or shallow.
+         */
+        post: operations["check_dataset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/figures/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Draw Qc Figure */
+        post: operations["draw_qc_figure"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/filter": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Count Filtered Genes
+         * @description How many genes each filter would set aside.
+         */
+        post: operations["count_filtered_genes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/diagnostics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Diagnostics */
+        get: operations["get_diagnostics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/mean-variance": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Mean Variance
+         * @description The variance of counts about their fitted means, in bins of that mean.
+         */
+        get: operations["get_mean_variance"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/figures/trace": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Trace Figure */
+        get: operations["get_trace_figure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/figures/starts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Starts Figure */
+        get: operations["get_starts_figure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/figures/mean-variance": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Mean Variance Figure */
+        get: operations["get_mean_variance_figure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/comparison": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Comparison
+         * @description Those of the three that exist, each with its own `bic` table and fits.
+         */
+        get: operations["get_comparison"];
+        put?: never;
+        /**
+         * Compare Algorithms
+         * @description Queue this analysis by em, emqn5 and emqn10, as linked analyses, unless they exist.
+         */
+        post: operations["compare_algorithms"];
         delete?: never;
         options?: never;
         head?: never;
@@ -270,6 +562,124 @@ export interface paths {
         };
         /** Get Fit */
         get: operations["get_fit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gene-sets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Gene Sets */
+        get: operations["list_gene_sets"];
+        put?: never;
+        /**
+         * Add Gene Sets
+         * @description A GMT file, or a table with a gene and a set on each line.
+         */
+        post: operations["add_gene_sets"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gene-sets/{collection_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete Gene Sets
+         * @description For everyone on the server.
+         */
+        delete: operations["delete_gene_sets"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/gene-sets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Match Gene Sets
+         * @description Every collection, with how many of its ids are in this upload. The most come first.
+         */
+        get: operations["match_gene_sets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/enrichment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Enrichment
+         * @description The best findings, of one cluster or of all. The file enrichment.tsv has every test.
+         */
+        get: operations["get_enrichment"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/enrichment/genes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Shared Genes
+         * @description The genes behind a dot: those in both a cluster and a set.
+         */
+        get: operations["get_shared_genes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/figures/enrichment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Enrichment Figure */
+        get: operations["get_enrichment_figure"];
         put?: never;
         post?: never;
         delete?: never;
@@ -428,6 +838,180 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/files/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download File
+         * @description With the clusters' names, their stability if assessed, and any gene sets that are named.
+         *
+         *     all.zip holds every file but the workbook.
+         */
+        get: operations["download_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/methods": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Methods */
+        get: operations["get_methods"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/recipes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Recipes
+         * @description The command, the Python and the curl calls that give this fit again.
+         */
+        get: operations["get_recipes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/flow": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Flow
+         * @description How many genes go from each cluster to each of the fit with one more. 0 is unassigned.
+         */
+        get: operations["get_flow"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/figures/flow": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Flow Figure */
+        get: operations["get_flow_figure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/stability": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Stability
+         * @description Once it is done, the file genes.tsv has the stability of every gene.
+         */
+        get: operations["get_stability"];
+        put?: never;
+        /**
+         * Start Stability
+         * @description Queue refits to resampled data. Asking again repeats nothing that is done.
+         */
+        post: operations["start_stability"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/stability/genes/{row}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Gene Stability */
+        get: operations["get_gene_stability"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/figures/stability": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Stability Figure */
+        get: operations["get_stability_figure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit Clusters
+         * @description Merge or split, as a new analysis that links to this one, which stays as it is.
+         */
+        post: operations["edit_clusters"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -491,7 +1075,7 @@ export interface components {
             recommended_covariance: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
             /** No Change */
             no_change: boolean;
-            settings: components["schemas"]["Settings"];
+            settings: components["schemas"]["Settings-Output"];
             /**
              * Derivation
              * @description The edit that made it from its parent.
@@ -609,6 +1193,8 @@ export interface components {
             covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
             /** Log Likelihood */
             log_likelihood: number;
+            /** Bic Log Likelihood */
+            bic_log_likelihood?: number | null;
             /** N Parameters */
             n_parameters: number;
             /** Bic */
@@ -632,6 +1218,36 @@ export interface components {
             ][];
             /** Recommended */
             recommended: boolean;
+        };
+        /** Body_add_gene_sets */
+        Body_add_gene_sets: {
+            /**
+             * File
+             * Format: binary
+             */
+            file: string;
+            /**
+             * Gene Column
+             * @description Of a table, if it would be misread.
+             */
+            gene_column?: number | null;
+        };
+        /** Body_add_sample_sheet */
+        Body_add_sample_sheet: {
+            /**
+             * Samples
+             * Format: binary
+             */
+            samples: string;
+        };
+        /** Body_upload_dataset */
+        Body_upload_dataset: {
+            /** Counts */
+            counts: string[];
+            /** Samples */
+            samples?: string | null;
+            /** Transcripts */
+            transcripts?: string | null;
         };
         /**
          * Choice
@@ -669,6 +1285,31 @@ export interface components {
             /** Note */
             note: string;
         };
+        /** ClusterStability */
+        ClusterStability: {
+            /** Cluster */
+            cluster: number;
+            /**
+             * Stability
+             * @description The mean Jaccard overlap with the refits, up to 1.
+             */
+            stability: number;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "stable" | "uncertain" | "unstable";
+            /**
+             * Mixes With
+             * @description The cluster that refits most often join it with.
+             */
+            mixes_with: number | null;
+            /**
+             * Mixing
+             * @description How often a gene of each end up together.
+             */
+            mixing: number | null;
+        };
         /** Clusters */
         Clusters: {
             /** Clusters */
@@ -695,6 +1336,43 @@ export interface components {
             /** Has Imputed */
             has_imputed: boolean;
         };
+        /** Collection */
+        Collection: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** N Sets */
+            n_sets: number;
+            /**
+             * N Ids
+             * @description The distinct genes that it names.
+             */
+            n_ids: number;
+            /**
+             * Example
+             * @description Its first set with a few genes, to show how it was read.
+             */
+            example: string;
+        };
+        /**
+         * Column
+         * @description A column of the matrix that is not a sample.
+         */
+        Column: {
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "id" | "symbol" | "annotation";
+        };
         /** Condition */
         Condition: {
             /** Name */
@@ -707,6 +1385,155 @@ export interface components {
             /** Token */
             token: string;
         };
+        /** DatasetView */
+        DatasetView: {
+            /** N Genes */
+            n_genes: number;
+            /** N Missing */
+            n_missing: number;
+            /** N Repeated Ids */
+            n_repeated_ids: number;
+            /**
+             * Value Kind
+             * @enum {string}
+             */
+            value_kind: "counts" | "normalized" | "continuous";
+            /** Time Unit */
+            time_unit: string | null;
+            /** Notes */
+            notes: string[];
+            /** Warnings */
+            warnings: string[];
+            /** Questions */
+            questions: components["schemas"]["Question"][];
+            /** Problem */
+            problem: string | null;
+            /** Columns */
+            columns: components["schemas"]["Column"][];
+            /** Samples */
+            samples: components["schemas"]["SampleSummary"][];
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            files: components["schemas"]["UploadedFiles"];
+        };
+        /** Diagnostics */
+        Diagnostics: {
+            /** Trace */
+            trace: components["schemas"]["Iteration"][];
+            /** Starts */
+            starts: components["schemas"]["StartTried"][];
+        };
+        /** EnrichmentOptions */
+        EnrichmentOptions: {
+            /**
+             * Background
+             * @description The genes, of those in any set, that a cluster is compared with.
+             * @default expressed
+             * @enum {string}
+             */
+            background?: "expressed" | "clustered" | "all";
+            /**
+             * Min Set Size
+             * @description Counted within the background.
+             * @default 5
+             */
+            min_set_size?: number;
+            /**
+             * Max Set Size
+             * @default 2000
+             */
+            max_set_size?: number;
+            /**
+             * Fdr
+             * @description The greatest q-value of a finding.
+             * @default 0.05
+             */
+            fdr?: number;
+        };
+        /** EnrichmentReport */
+        EnrichmentReport: {
+            /** Collection */
+            collection: string;
+            options: components["schemas"]["EnrichmentOptions"];
+            /**
+             * N Ids
+             * @description The distinct genes that the collection names.
+             */
+            n_ids: number;
+            /**
+             * N Ids Matched
+             * @description Those of them that are in the upload.
+             */
+            n_ids_matched: number;
+            /** N Clustered */
+            n_clustered: number;
+            /** N Clustered Annotated */
+            n_clustered_annotated: number;
+            /** N Background */
+            n_background: number;
+            /** N Sets */
+            n_sets: number;
+            /** N Sets Tested */
+            n_sets_tested: number;
+            /** N Findings */
+            n_findings: number;
+            /**
+             * Method
+             * @description What was tested, and against what, in words.
+             */
+            method: string;
+            /**
+             * Findings
+             * @description Smallest p-value first.
+             */
+            findings: components["schemas"]["Finding"][];
+        };
+        /** FilterCounts */
+        FilterCounts: {
+            /** N Genes */
+            n_genes: number;
+            /** N Passed */
+            n_passed: number;
+            /** Failed */
+            failed: {
+                [key: string]: number;
+            };
+            /** Not Found */
+            not_found: string[];
+            /** Notes */
+            notes: string[];
+        };
+        /** Finding */
+        Finding: {
+            /** Cluster */
+            cluster: number;
+            /** Set */
+            set: string;
+            /** Name */
+            name: string;
+            /**
+             * N Genes
+             * @description In both the cluster and the set.
+             */
+            n_genes: number;
+            /** Expected */
+            expected: number;
+            /** Fold Enrichment */
+            fold_enrichment: number;
+            /** P Value */
+            p_value: number;
+            /** Q Value */
+            q_value: number;
+            /**
+             * Set Size
+             * @description Within the background, as is the cluster's size.
+             */
+            set_size: number;
+            /** Cluster Size */
+            cluster_size: number;
+        };
         /** FitDetails */
         FitDetails: {
             /** N Clusters */
@@ -715,6 +1542,8 @@ export interface components {
             covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
             /** Log Likelihood */
             log_likelihood: number;
+            /** Bic Log Likelihood */
+            bic_log_likelihood?: number | null;
             /** N Parameters */
             n_parameters: number;
             /** Bic */
@@ -747,6 +1576,19 @@ export interface components {
             trajectories: components["schemas"]["TrajectoryPoint"][];
             /** Parameters */
             parameters: components["schemas"]["Parameter"][];
+        };
+        /** FlowLink */
+        FlowLink: {
+            /** From N Clusters */
+            from_n_clusters: number;
+            /** From Cluster */
+            from_cluster: number;
+            /** To N Clusters */
+            to_n_clusters: number;
+            /** To Cluster */
+            to_cluster: number;
+            /** N Genes */
+            n_genes: number;
         };
         /** GeneDetail */
         GeneDetail: {
@@ -894,6 +1736,14 @@ export interface components {
              */
             q_value: number | null;
         };
+        /** GeneStability */
+        GeneStability: {
+            /**
+             * Stability
+             * @description The share of refits that keep it in its cluster.
+             */
+            stability: number | null;
+        };
         /** Health */
         Health: {
             /**
@@ -922,6 +1772,39 @@ export interface components {
             /** Version */
             version: string;
         };
+        /** Iteration */
+        Iteration: {
+            /** Log Likelihood */
+            log_likelihood: number | null;
+            /** Phase */
+            phase: string;
+        };
+        /** MatchedCollection */
+        MatchedCollection: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** N Sets */
+            n_sets: number;
+            /**
+             * N Ids
+             * @description The distinct genes that it names.
+             */
+            n_ids: number;
+            /**
+             * Example
+             * @description Its first set with a few genes, to show how it was read.
+             */
+            example: string;
+            /** N Ids Matched */
+            n_ids_matched: number;
+        };
         /** Measurement */
         Measurement: {
             /** Sample */
@@ -939,6 +1822,13 @@ export interface components {
             normalized: number | null;
             /** Imputed */
             imputed: boolean;
+        };
+        /** Methods */
+        Methods: {
+            /** Paragraph */
+            paragraph: string;
+            /** References */
+            references: string[];
         };
         /** NewAnalysis */
         NewAnalysis: {
@@ -1205,6 +2095,20 @@ export interface components {
              */
             parent_id?: string | null;
         };
+        /** NewEdit */
+        NewEdit: {
+            /**
+             * Merge
+             * @description Two or more clusters to make one of.
+             * @default []
+             */
+            merge?: number[];
+            /**
+             * Split
+             * @description Or else a cluster to make two of.
+             */
+            split?: number | null;
+        };
         /** Option */
         Option: {
             /** Name */
@@ -1317,6 +2221,18 @@ export interface components {
             choices?: components["schemas"]["Choice"][];
         };
         /**
+         * Recipes
+         * @description Each is to be run in the folder that holds the input files.
+         */
+        Recipes: {
+            /** Command */
+            command: string;
+            /** Python */
+            python: string;
+            /** Curl */
+            curl: string;
+        };
+        /**
          * Sample
          * @description One column of the matrix.
          */
@@ -1341,6 +2257,42 @@ export interface components {
              */
             included?: boolean;
         };
+        /** SampleChecks */
+        SampleChecks: {
+            /** Summary */
+            summary: string;
+            /** Verdicts */
+            verdicts: components["schemas"]["Verdict"][];
+            /**
+             * N Genes
+             * @description How many of the most variable genes the checks rest on.
+             */
+            n_genes: number;
+        };
+        /** SampleSummary */
+        SampleSummary: {
+            /** Name */
+            name: string;
+            /** Time */
+            time?: number | null;
+            /** Condition */
+            condition?: string | null;
+            /** Replicate */
+            replicate?: string | null;
+            /** Batch */
+            batch?: string | null;
+            /** Library Size */
+            library_size?: number | null;
+            /** Size Factor */
+            size_factor?: number | null;
+            /**
+             * Included
+             * @default true
+             */
+            included?: boolean;
+            /** Total */
+            total: number;
+        };
         /** ScaleOnOffer */
         ScaleOnOffer: {
             /**
@@ -1364,7 +2316,253 @@ export interface components {
             user: string;
         };
         /** Settings */
-        Settings: {
+        "Settings-Input": {
+            /**
+             * Kind of values
+             * @description Raw counts, normalized values such as TPM, or continuous values such as log ratios. By default this is read from the numbers.
+             */
+            values?: ("counts" | "normalized" | "continuous") | null;
+            /**
+             * Samples are in rows
+             * @description Read each row as a sample and each column as a gene. A file that looks so gets a question.
+             */
+            transpose?: boolean | null;
+            /**
+             * Decimal mark
+             * @description Settles whether a number such as 1,234 is about one or about a thousand, where the file does not show it.
+             */
+            decimal_mark?: ("point" | "comma") | null;
+            /**
+             * Sum rows with the same id
+             * @description By default they stay apart, as one symbol can name several loci.
+             * @default false
+             */
+            sum_duplicates?: boolean;
+            /**
+             * Annotation columns
+             * @description Columns of numbers that describe the genes and are not samples.
+             */
+            annotation_columns?: string[] | null;
+            /**
+             * Sample columns
+             * @description Columns of numbers that are samples, although their names suggest annotation.
+             */
+            sample_columns?: string[] | null;
+            /**
+             * Sample table
+             * @description Each sample's time, condition and replicate, in place of what was read.
+             */
+            design?: components["schemas"]["Sample"][] | null;
+            /**
+             * Accept the proposed design
+             * @description Take the times that were proposed, and leave out the samples that have none.
+             * @default false
+             */
+            accept_design?: boolean;
+            /**
+             * Unit of time
+             * @description Such as minute, hour or day. Times that were read with another unit are converted.
+             */
+            time_unit?: string | null;
+            /**
+             * Order of the stages
+             * @description For a sheet that names stages instead of times: their names, earliest first. They are spaced equally.
+             */
+            stages?: string[] | null;
+            /**
+             * Conditions
+             * @description Cluster only these conditions. By default all are clustered jointly, with a curve each.
+             */
+            conditions?: string[] | null;
+            /**
+             * Samples to leave out
+             * @description The names of samples that are not to be used.
+             */
+            leave_out?: string[] | null;
+            /**
+             * Correct for sequencing depth
+             * @description On by default. It takes the typical gene to be flat, so a matrix of few genes gets a question.
+             */
+            normalize?: boolean | null;
+            /**
+             * Control genes
+             * @description Correct for sequencing depth with these genes alone, such as spike-ins.
+             */
+            control_genes?: string[] | null;
+            /**
+             * Group genes by
+             * @description pattern: the shape of the response, whatever its size. fold-change: its shape and size. level: shape and abundance. gaussian: for values that are not counts. By default, pattern for counts and gaussian for anything else.
+             */
+            model?: ("pattern" | "fold-change" | "level" | "gaussian") | null;
+            /**
+             * Number of clusters
+             * @description A number such as 4, a range such as 2-6, or auto, which goes on to 20 at most while new patterns turn up.
+             * @default auto
+             */
+            clusters?: string | number;
+            /**
+             * Most alike that two clusters may be
+             * @description A fit in which two curves correlate above this is not recommended. Lower it for fewer, broader clusters.
+             * @default 0.9
+             */
+            max_correlation?: number;
+            /**
+             * Curve
+             * @description A free value at each time point, a smooth spline, or a polynomial. auto is a polynomial for level; otherwise points, or a spline for more than 16 time points.
+             * @default auto
+             * @enum {string}
+             */
+            curve?: "auto" | "points" | "spline" | "polynomial";
+            /**
+             * Flexibility of the curve
+             * @description The degree of a polynomial (2 by default) or the number of pieces of a spline (by default half the time points, 12 at most).
+             */
+            degree?: number | null;
+            /**
+             * Noise of the counts
+             * @description poisson ignores biological variation. It is there for comparison, with the level model.
+             * @default negative-binomial
+             * @enum {string}
+             */
+            distribution?: "negative-binomial" | "poisson";
+            /**
+             * Adjust for batch or donor
+             * @description Remove each gene's batch or donor effect. Replicate labels count as batches when they recur across times and explain real variation.
+             * @default true
+             */
+            adjust_batch?: boolean;
+            /**
+             * Cluster all genes
+             * @description Place low and flat genes in clusters too, instead of setting them aside.
+             * @default false
+             */
+            all_genes?: boolean;
+            /**
+             * Only these genes
+             * @description Cluster this list of ids or symbols instead of the genes that pass the filter.
+             */
+            genes?: string[] | null;
+            /**
+             * Least count
+             * @description Set a gene aside unless its mean normalized count reaches this at some time point.
+             * @default 10
+             */
+            min_count?: number;
+            /**
+             * False discovery rate
+             * @description The share of flat genes that may slip through the test of change.
+             * @default 0.05
+             */
+            fdr?: number;
+            /**
+             * Least fold change
+             * @description Set a gene aside unless its highest time point is this many times its lowest.
+             * @default 1
+             */
+            min_fold_change?: number;
+            /**
+             * Shape of the clusters
+             * @description EII: round and equally wide. VII: round. VVI: a width for each time point. EEE: one shared ellipse. VVV: an ellipse each. auto tries all five.
+             * @default auto
+             */
+            covariance?: "auto" | ("EII" | "VII" | "VVI" | "EEE" | "VVV");
+            /**
+             * Transform
+             * @description standardize gives each gene mean 0 and standard deviation 1, so that shape alone counts. The default suits the kind of values.
+             */
+            transform?: ("none" | "log" | "sqrt" | "standardize" | "log-standardize") | null;
+            /**
+             * Noise component
+             * @description Leave genes that fit no cluster unassigned.
+             * @default false
+             */
+            noise?: boolean;
+            /**
+             * Fill missing cells first
+             * @description By default nothing is filled in, and the fit uses the observed cells. auto picks the method that best predicts hidden cells.
+             */
+            impute?: ("auto" | "zero" | "row" | "col" | "locf" | "nocb" | "knn" | "svd" | "clust" | "posterior-mean" | "gaussian") | null;
+            /**
+             * Neighbours for knn
+             * @description How many similar genes the knn method averages.
+             * @default 10
+             */
+            neighbors?: number;
+            /**
+             * Rank for svd
+             * @description How many main patterns the svd method uses.
+             * @default 3
+             */
+            rank?: number;
+            /**
+             * Algorithm
+             * @description em; emqn5 and emqn10 (5 or 10 EM steps, then quasi-Newton); direct (quasi-Newton alone); or auto, an accelerated EM that reaches the same optimum sooner.
+             * @default auto
+             * @enum {string}
+             */
+            algorithm?: "auto" | "em" | "emqn5" | "emqn10" | "direct";
+            /**
+             * Start
+             * @description How the first guess is made: auto, or one of the 13 starts of Chu (2014).
+             * @default auto
+             * @enum {string}
+             */
+            start?: "auto" | "True" | "Random" | "sEM" | "sDirect" | "sEMQN5" | "sEMQN10" | "samEM" | "samDirect" | "samEMQN5" | "samEMQN10" | "samDirectmult" | "samEMQN5mult" | "samEMQN10mult";
+            /**
+             * Starting values
+             * @description For the start named True: a row for each cluster, with the estimates of its rows in the parameter table (for level: b0, b1, b2 and size).
+             */
+            start_values?: number[][] | null;
+            /**
+             * Runs of a start
+             * @description How many first guesses are tried.
+             * @default 5
+             */
+            runs?: number;
+            /**
+             * Subsample size
+             * @description How many genes the starts named sam… draw.
+             * @default 50
+             */
+            subsample_size?: number;
+            /**
+             * Tolerance
+             * @description Stop when a step gains less log-likelihood than this. By default 0.00001 for each gene; Chu (2014) uses 0.0001 in all.
+             */
+            tolerance?: number | null;
+            /**
+             * Most iterations
+             * @description A fit that needs more steps is marked as not converged.
+             * @default 1000
+             */
+            max_iterations?: number;
+            /**
+             * Least negative-binomial size
+             * @description For level. Chu (2014) uses 0.1.
+             * @default 0.01
+             */
+            min_size?: number;
+            /**
+             * Greatest negative-binomial size
+             * @description For level. Chu (2014) uses 20.
+             * @default 10000
+             */
+            max_size?: number;
+            /**
+             * Greatest coefficient
+             * @description For level: the bound on a curve's coefficients, on centred and scaled time.
+             * @default 50
+             */
+            max_coefficient?: number;
+            /**
+             * Random seed
+             * @description The same data and seed give the same result.
+             * @default 0
+             */
+            seed?: number;
+        };
+        /** Settings */
+        "Settings-Output": {
             /**
              * Kind of values
              * @description Raw counts, normalized values such as TPM, or continuous values such as log ratios. By default this is read from the numbers.
@@ -1609,11 +2807,42 @@ export interface components {
              */
             seed?: number;
         };
+        /** SharedGenes */
+        SharedGenes: {
+            /** Genes */
+            genes: string[];
+        };
         /** SimilarGene */
         SimilarGene: {
             gene: components["schemas"]["GeneRow"];
             /** Correlation */
             correlation: number;
+        };
+        /** StabilityReport */
+        StabilityReport: {
+            /** @description Null until it has been started. */
+            study: components["schemas"]["StudyState"] | null;
+            /** N Resamples */
+            n_resamples: number;
+            /**
+             * Clusters
+             * @description Empty until the study is done.
+             */
+            clusters: components["schemas"]["ClusterStability"][];
+        };
+        /** StartTried */
+        StartTried: {
+            /** Start */
+            start: string;
+            /** Log Likelihood */
+            log_likelihood: number | null;
+            /**
+             * N Genes
+             * @description On which the log-likelihood was measured.
+             */
+            n_genes: number;
+            /** Chosen */
+            chosen: boolean;
         };
         /** StudyState */
         StudyState: {
@@ -1635,6 +2864,13 @@ export interface components {
             /** N Done */
             n_done: number;
         };
+        /** Times */
+        Times: {
+            /** Times */
+            times: (number | null)[];
+            /** Unit */
+            unit: string | null;
+        };
         /** TrajectoryPoint */
         TrajectoryPoint: {
             /** Cluster */
@@ -1651,6 +2887,53 @@ export interface components {
             upper: number | null;
             /** Scale */
             scale: string;
+        };
+        /** TypedTimes */
+        TypedTimes: {
+            /** Cells */
+            cells: string[];
+            /** Unit */
+            unit?: string | null;
+        };
+        /**
+         * UploadedFiles
+         * @description Without their folders, unless only those tell them apart. None for a DataFrame.
+         */
+        UploadedFiles: {
+            /**
+             * Counts
+             * @default []
+             */
+            counts?: string[];
+            /** Samples */
+            samples?: string | null;
+            /** Transcripts */
+            transcripts?: string | null;
+        };
+        /** VarianceBin */
+        VarianceBin: {
+            /** Mean */
+            mean: number;
+            /** Observed */
+            observed: number;
+            /** Fitted */
+            fitted: number;
+            /** Poisson */
+            poisson: number;
+            /** N Values */
+            n_values: number;
+        };
+        /** Verdict */
+        Verdict: {
+            /** Sample */
+            sample: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "odd" | "swapped" | "shallow";
+            /** Text */
+            text: string;
         };
     };
     responses: never;
@@ -2082,6 +3365,689 @@ export interface operations {
             };
         };
     };
+    upload_dataset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["Body_upload_dataset"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatasetView"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_example: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatasetView"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_times: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TypedTimes"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Times"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_dataset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatasetView"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_dataset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Settings-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatasetView"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_sample_sheet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["Body_add_sample_sheet"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatasetView"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    check_dataset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Settings-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SampleChecks"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    draw_qc_figure: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                dataset_id: string;
+                name: "depth" | "pca" | "correlation";
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Settings-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    count_filtered_genes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Settings-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FilterCounts"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_diagnostics: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                n_clusters: number;
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Diagnostics"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_mean_variance: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VarianceBin"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_trace_figure: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                n_clusters: number;
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_starts_figure: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                n_clusters: number;
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_mean_variance_figure: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_comparison: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Analysis"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    compare_algorithms: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Analysis"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_bic_figure: {
         parameters: {
             query?: never;
@@ -2379,6 +4345,319 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["FitDetails"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_gene_sets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Collection"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_gene_sets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["Body_add_gene_sets"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Collection"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_gene_sets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                collection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    match_gene_sets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchedCollection"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_enrichment: {
+        parameters: {
+            query?: {
+                cluster?: number | null;
+                limit?: number;
+                /** @description The id of a collection. */
+                gene_sets?: string | null;
+                background?: "expressed" | "clustered" | "all";
+                min_set_size?: number;
+                max_set_size?: number;
+                fdr?: number;
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EnrichmentReport"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_shared_genes: {
+        parameters: {
+            query: {
+                cluster: number;
+                set: string;
+                /** @description The id of a collection. */
+                gene_sets?: string | null;
+                background?: "expressed" | "clustered" | "all";
+                min_set_size?: number;
+                max_set_size?: number;
+                fdr?: number;
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SharedGenes"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_enrichment_figure: {
+        parameters: {
+            query?: {
+                per_cluster?: number;
+                /** @description The id of a collection. */
+                gene_sets?: string | null;
+                background?: "expressed" | "clustered" | "all";
+                min_set_size?: number;
+                max_set_size?: number;
+                fdr?: number;
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
                 };
             };
             /** @description Client Error */
@@ -2814,6 +5093,484 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["StudyState"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_file: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                resamples?: number;
+                /** @description The id of a collection. */
+                gene_sets?: string | null;
+                background?: "expressed" | "clustered" | "all";
+                min_set_size?: number;
+                max_set_size?: number;
+                fdr?: number;
+            };
+            header?: never;
+            path: {
+                name: "report.html" | "tables.xlsx" | "all.zip" | "analysis.json" | "methods.txt" | "genes.tsv" | "clusters.tsv" | "trajectories.tsv" | "bic.tsv" | "parameters.tsv" | "samples.tsv" | "enrichment.tsv";
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/html": unknown;
+                    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": unknown;
+                    "application/zip": unknown;
+                    "application/json": unknown;
+                    "text/plain": unknown;
+                    "text/tab-separated-values": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_methods: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                resamples?: number;
+                /** @description The id of a collection. */
+                gene_sets?: string | null;
+                background?: "expressed" | "clustered" | "all";
+                min_set_size?: number;
+                max_set_size?: number;
+                fdr?: number;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Methods"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_recipes: {
+        parameters: {
+            query?: {
+                /** @description For curl. */
+                server?: string;
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                resamples?: number;
+                /** @description The id of a collection. */
+                gene_sets?: string | null;
+                background?: "expressed" | "clustered" | "all";
+                min_set_size?: number;
+                max_set_size?: number;
+                fdr?: number;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Recipes"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_flow: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlowLink"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_flow_figure: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_stability: {
+        parameters: {
+            query?: {
+                resamples?: number;
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StabilityReport"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_stability: {
+        parameters: {
+            query?: {
+                resamples?: number;
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyState"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_gene_stability: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                resamples?: number;
+            };
+            header?: never;
+            path: {
+                row: number;
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GeneStability"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_stability_figure: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                resamples?: number;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_clusters: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewEdit"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Analysis"];
                 };
             };
             /** @description Client Error */

@@ -1,5 +1,6 @@
 import { Alert, Anchor, Button, Paper, Stack } from "@mantine/core";
-import { SlidersHorizontal } from "lucide-react";
+import { useDisclosure } from "@mantine/hooks";
+import { Pencil, SlidersHorizontal } from "lucide-react";
 import { Link, useParams } from "react-router";
 
 import { api, queryClient } from "@/api/client";
@@ -8,6 +9,7 @@ import { formatNumber, plural } from "@/components/format";
 import { JobProgress } from "@/components/JobProgress";
 import { PageTitle } from "@/components/PageTitle";
 import { EmptyState, ErrorState, Loaded } from "@/components/States";
+import { RenameDialog } from "@/features/library/dialogs";
 import type { Analysis } from "@/results/fit";
 
 import { Results } from "./Results";
@@ -25,15 +27,18 @@ export function AnalysisPage() {
             title={analysis.title}
             description={<Facts analysis={analysis} />}
             actions={
-              <Button
-                component={Link}
-                to={`/datasets/${analysis.dataset_id}?from=${analysis.id}`}
-                variant="default"
-                size="xs"
-                leftSection={<SlidersHorizontal />}
-              >
-                Run again with changes
-              </Button>
+              <>
+                <Rename analysis={analysis} />
+                <Button
+                  component={Link}
+                  to={`/datasets/${analysis.dataset_id}?from=${analysis.id}`}
+                  variant="default"
+                  size="xs"
+                  leftSection={<SlidersHorizontal />}
+                >
+                  Run again with changes
+                </Button>
+              </>
             }
           />
           <Status analysis={analysis} />
@@ -41,6 +46,18 @@ export function AnalysisPage() {
         </Stack>
       )}
     </Loaded>
+  );
+}
+
+function Rename({ analysis }: { analysis: Analysis }) {
+  const [opened, { open, close }] = useDisclosure();
+  return (
+    <>
+      <Button variant="default" size="xs" leftSection={<Pencil />} onClick={open}>
+        Rename
+      </Button>
+      {opened && <RenameDialog entry={analysis} onClose={close} />}
+    </>
   );
 }
 

@@ -1,13 +1,13 @@
-import { Button, Group, Stack, Text } from "@mantine/core";
+import { Anchor, Button, Group, Stack, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { ChevronDown, ChevronRight, Play } from "lucide-react";
-import { type FormEvent, useState } from "react";
+import { type FormEvent } from "react";
 import { useNavigate } from "react-router";
 
 import { api, type Schemas } from "@/api/client";
-import { plural } from "@/components/format";
 import { Section } from "@/components/Section";
 import { ErrorState, Loaded } from "@/components/States";
+import { LabelInputs, useNewLabels } from "@/features/library/Labels";
 
 import { SettingsForm } from "./SettingsForm";
 
@@ -15,42 +15,35 @@ export type Settings = Partial<Schemas["Settings"]>;
 
 interface Props {
   datasetId: string;
-  /** How to read the upload, as chosen on the rest of the page. */
-  reading: Settings;
-  /** The settings to start from, such as those of an earlier analysis. */
-  initial?: Settings;
+  /** All of them, including those that the rest of the page edits. */
+  settings: Settings;
+  onChange: (settings: Settings) => void;
   parentId?: string;
   /** Why the analysis cannot be run yet. */
   blocked?: string;
-  /** Given the settings that the user has chosen here, whenever they change. */
-  onChange?: (settings: Settings) => void;
+  defaultOpened?: boolean;
 }
 
-export function RunPanel({ datasetId, reading, initial, parentId, blocked, onChange }: Props) {
+export function RunPanel(props: Props) {
+  const { datasetId, settings, onChange, parentId, blocked, defaultOpened } = props;
   const navigate = useNavigate();
   const options = api.useQuery("get", "/api/v1/options", {}, { staleTime: Infinity });
-  const [settings, setSettings] = useState<Record<string, unknown>>(initial ?? {});
-  const [opened, { toggle }] = useDisclosure(initial !== undefined);
+  const [labels, setLabels] = useNewLabels();
+  const [opened, { toggle }] = useDisclosure(defaultOpened);
   const run = api.useMutation("post", "/api/v1/analyses", {
     onSuccess: ({ id }) => navigate(`/analyses/${id}`),
   });
-  const changed = (values: Record<string, unknown>) =>
-    Object.fromEntries(
-      (options.data ?? [])
-        .filter((option) => (values[option.name] ?? option.default) !== option.default)
-        .map((option) => [option.name, values[option.name]]),
-    );
-  const nChanged = Object.keys(changed(settings)).length;
-
-  function update(next: Record<string, unknown>) {
-    setSettings(next);
-    onChange?.(changed(next));
-  }
+  const changed = (options.data ?? []).filter(
+    (option) => (settings[option.name as keyof Settings] ?? option.default) !== option.default,
+  );
 
   function submit(event: FormEvent) {
     event.preventDefault();
-    const body = { ...reading, ...changed(settings), dataset_id: datasetId, parent_id: parentId };
-    run.mutate({ body });
+    run.mutate({ body: { ...settings, ...labels, dataset_id: datasetId, parent_id: parentId } });
+  }
+
+  function restoreDefaults() {
+    onChange({ ...settings, ...Object.fromEntries(changed.map(({ name }) => [name, undefined])) });
   }
 
   return (
@@ -70,13 +63,13 @@ export function RunPanel({ datasetId, reading, initial, parentId, blocked, onCha
               aria-expanded={opened}
               onClick={toggle}
             >
-              Settings{nChanged > 0 && ` (${nChanged} changed)`}
+              Settings
             </Button>
             <Button
               type="submit"
               px="xl"
               leftSection={<Play />}
-              disabled={blocked !== undefined || (initial !== undefined && !options.data)}
+              disabled={blocked !== undefined}
               loading={run.isPending}
             >
               Run
@@ -84,21 +77,24 @@ export function RunPanel({ datasetId, reading, initial, parentId, blocked, onCha
           </>
         }
       >
-        {(opened || run.error) && (
+        {(run.error || changed.length > 0 || opened) && (
           <Stack>
             {run.error && <ErrorState title="The analysis did not start" error={run.error} />}
-            {opened && (
-              <Loaded query={options}>
-                {(all) => <SettingsForm options={all} values={settings} onChange={update} />}
-              </Loaded>
-            )}
-            {opened && nChanged > 0 && (
+            {changed.length > 0 && (
               <Group gap="xs">
-                <Text c="dimmed">{plural(nChanged, "setting")} changed.</Text>
-                <Button variant="default" size="xs" onClick={() => update({})}>
+                <Text c="dimmed">Changed: {changed.map((option) => option.title).join("; ")}.</Text>
+                <Anchor component="button" type="button" onClick={restoreDefaults}>
                   Back to the defaults
-                </Button>
+                </Anchor>
               </Group>
+            )}
+            {opened && (
+              <>
+                <LabelInputs labels={labels} onChange={setLabels} />
+                <Loaded query={options}>
+                  {(all) => <SettingsForm options={all} values={settings} onChange={onChange} />}
+                </Loaded>
+              </>
             )}
           </Stack>
         )}

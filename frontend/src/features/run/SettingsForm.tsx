@@ -129,13 +129,14 @@ function splitRows(text: string): string[][] {
 function ListField({ option, value, onChange }: FieldProps) {
   const lines = (value ?? []) as (string | (string | number)[])[];
   const split = option.kind === "names" ? splitNames : splitRows;
-  const [typed, setTyped] = useState(lines.map((line) => [line].flat().join(" ")).join("\n"));
+  const [typed, setTyped] = useState("");
+  const isAsTyped = JSON.stringify(split(typed)) === JSON.stringify(lines);
   return (
     <Textarea
       {...labelsOf(option)}
       rows={3}
       resize="vertical"
-      value={value == null && split(typed).length > 0 ? "" : typed}
+      value={isAsTyped ? typed : lines.map((line) => [line].flat().join(" ")).join("\n")}
       onChange={({ currentTarget: { value: text } }) => {
         setTyped(text);
         onChange(split(text).length > 0 ? split(text) : undefined);
