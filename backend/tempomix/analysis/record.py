@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from tempomix import __version__
-from tempomix.analysis.result import Fit, Result
+from tempomix.analysis.result import Edit, Fit, Result
 from tempomix.analysis.settings import Covariance, Settings
 
 FORMAT_VERSION = 1
@@ -35,11 +35,18 @@ class Record(BaseModel):
     fit: FitName
     """The one that the tables describe."""
     recommendation: Advice
+    edits: list[Edit]
     notes: list[str]
 
 
 def notes_of(result: Result) -> tuple[str, ...]:
     return (*result.experiment.notes, *result.prepared.notes)
+
+
+def settings_as_fitted(result: Result) -> Settings:
+    """With the numbers of clusters that were really fitted, in place of those asked for."""
+    ends = dict.fromkeys(str(fit.n_clusters) for fit in (result.fits[0], result.fits[-1]))
+    return result.settings.model_copy(update={"clusters": "-".join(ends)})
 
 
 def record_of(result: Result, fit: Fit) -> Record:
@@ -57,5 +64,6 @@ def record_of(result: Result, fit: Fit) -> Record:
             no_change=advice.no_change,
             best_bic=FitName.of(result.fits[advice.best_bic]),
         ),
+        edits=list(result.edits),
         notes=list(notes_of(result)),
     )

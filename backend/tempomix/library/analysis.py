@@ -1,45 +1,37 @@
 """A result as Python users hold it."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, Self
 
 import pandas as pd
 
-from tempomix.analysis import result_tables
-from tempomix.analysis.record import notes_of, record_of
-from tempomix.analysis.result import Fit, Result
+from tempomix.analysis.diagnostics import mean_variance_table, settings_to_compare
+from tempomix.analysis.editing import apply_edit, edit_of
+from tempomix.analysis.enrichment import EnrichmentOptions, enrich
+from tempomix.analysis.findings import Findings
+from tempomix.analysis.flow import flow_table, series_of
+from tempomix.analysis.methods import Methods, methods
+from tempomix.analysis.pipeline import run_analysis
+from tempomix.analysis.recipes import Recipes, recipes
+from tempomix.analysis.record import notes_of
+from tempomix.analysis.result import Result
 from tempomix.analysis.settings import Settings
-from tempomix.tables.writing import to_tsv, write_files
+from tempomix.analysis.stability import RESAMPLES, assess_stability
+from tempomix.library.files import file_named, usual_files
+from tempomix.library.plots import Plots
+from tempomix.tables.gene_sets import read_gene_sets
+from tempomix.tables.writing import write_files
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Analysis:
-    """An analysis, seen at one of its fits: the recommended one, unless another was picked."""
+class Analysis(Findings):
+    """An analysis, seen at one of its fits: the recommended one, unless another was picked.
 
-    result: Result
-    fit: Fit
-
-    @cached_property
-    def genes(self) -> pd.DataFrame:
-        return result_tables.genes_table(self.result, self.fit)
-
-    @cached_property
-    def clusters(self) -> pd.DataFrame:
-        return result_tables.clusters_table(self.result, self.fit)
-
-    @cached_property
-    def trajectories(self) -> pd.DataFrame:
-        return result_tables.trajectories_table(self.result, self.fit)
-
-    @cached_property
-    def bic(self) -> pd.DataFrame:
-        return result_tables.bic_table(self.result)
-
-    @property
-    def parameters(self) -> pd.DataFrame:
-        """Estimates with their standard errors. Cluster 0 holds those that all clusters share."""
-        return self.fit.parameters
+    Its tables are `genes`, `clusters`, `trajectories`, `bic`, `parameters` and `samples`. It never
+    changes: each method that adds to it or edits it returns a new one.
+    """
 
     @property
     def n_clusters(self) -> int:
@@ -55,19 +47,75 @@ class Analysis:
         return notes_of(self.result)
 
     @property
+    def plot(self) -> Plots:
+        """The figures: `analysis.plot.panels()` and so on."""
+        return Plots(self)
+
+    @property
     def fits(self) -> list["Analysis"]:
         """One for each row of `bic`."""
         return [Analysis(self.result, fit) for fit in self.result.fits]
 
+    @property
+    def flow(self) -> pd.DataFrame:
+        """How many genes go from each cluster to each of the fit with one more."""
+        return flow_table(series_of(self.result, self.fit))
+
+    @property
+    def mean_variance(self) -> pd.DataFrame:
+        return mean_variance_table(self.result, self.fit)
+
+    @property
+    def methods(self) -> Methods:
+        """A paragraph for a paper, with its references."""
+        return methods(self)
+
+    @property
+    def recipes(self) -> Recipes:
+        """The command, Python and curl that repeat this analysis."""
+        return recipes(self.result, self.fit)
+
     def with_clusters(self, n_clusters: int, covariance: str | None = None) -> "Analysis":
         return Analysis(self.result, self.result.fit_with(n_clusters, covariance))
 
+    def with_names(self, names: Mapping[int, str]) -> Self:
+        """With names for clusters, by number, in its tables and figures."""
+        return replace(self, names={**self.names, **names})
+
+    def with_stability(self, n_resamples: int = RESAMPLES) -> Self:
+        """With a `stability` column in `clusters` and `genes`, from refits to resampled data."""
+        return replace(self, stability=assess_stability(self.result, self.fit, n_resamples))
+
+    def with_gene_sets(
+        self, gene_sets: Any, gene_column: int | None = None, **options: Any
+    ) -> Self:
+        """With `enrichment`, from a GMT file or a two-column table (a path or a DataFrame).
+
+        The options are background, min_set_size, max_set_size and fdr.
+        """
+        collection, chosen = read_gene_sets(gene_sets, gene_column), EnrichmentOptions(**options)
+        return replace(self, enrichment=enrich(self.result, self.fit, collection, chosen))
+
+    def merge(self, *clusters: int) -> "Analysis":
+        return _recommended(apply_edit(self.result, edit_of(self.fit, list(clusters), None)))
+
+    def split(self, cluster: int) -> "Analysis":
+        return _recommended(apply_edit(self.result, edit_of(self.fit, [], cluster)))
+
+    def compare_algorithms(self) -> dict[str, "Analysis"]:
+        """The same analysis by em, emqn5 and emqn10."""
+        return {
+            name: _recommended(run_analysis(self.result.experiment, settings))
+            for name, settings in settings_to_compare(self.result).items()
+        }
+
     def save(self, folder: str | Path) -> None:
-        """Write the four tables as TSV, and analysis.json."""
-        names = ("genes", "clusters", "trajectories", "bic")
-        files = {f"{name}.tsv": to_tsv(getattr(self, name)) for name in names}
-        files["analysis.json"] = record_of(self.result, self.fit).model_dump_json(indent=2).encode()
-        write_files(Path(folder), files)
+        """Write each table as TSV, with analysis.json, methods.txt and report.html."""
+        write_files(Path(folder), usual_files(self))
+
+    def save_workbook(self, path: str | Path) -> None:
+        """Write all tables to one .xlsx file."""
+        write_files(Path(path).parent, {Path(path).name: file_named(self, "tables.xlsx")})
 
     def __repr__(self) -> str:
         result = self.result
@@ -78,3 +126,7 @@ class Analysis:
         if self.fit is result.recommended:
             return f"{summary}\n{result.recommendation.reason}"
         return "\n".join([summary, *(f"Take care: {flaw}." for flaw in self.fit.score.flaws)])
+
+
+def _recommended(result: Result) -> Analysis:
+    return Analysis(result, result.recommended)

@@ -1,0 +1,123 @@
+"""Merging clusters and splitting one, as a new result.
+
+Plain EM from the edited clusters would be free to undo the edit. So the posteriors are held:
+merged ones are summed, a split one is shared between its halves, and the others stay as they are.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from tempomix.analysis.fits import describe_fit, peak_order
+from tempomix.analysis.models import Model, set_up
+from tempomix.analysis.result import Edit, Fit, Recommendation, Result
+from tempomix.analysis.settings import MOST_CLUSTERS
+from tempomix.errors import InputError
+from tempomix.stats.arrays import FloatArray
+from tempomix.stats.driver import Climb, Stopping
+from tempomix.stats.mixture import Mixture, as_proportions, expect, from_memberships
+from tempomix.stats.partitions import split
+from tempomix.stats.starts import Attempt
+from tempomix.stats.threads import thread_pool
+
+_FEWEST_GENES_TO_SPLIT = 4
+
+
+def edit_of(fit: Fit, merge: list[int], split: int | None) -> Edit:
+    """The edit, if it can be made to this fit."""
+    merge = sorted(set(merge))
+    if (split is None) == (not merge) or len(merge) == 1:
+        raise InputError("Name two or more clusters to merge, or else one to split.")
+    if not all(1 <= cluster <= fit.n_clusters for cluster in merge or [split or 0]):
+        raise InputError(f"This fit has clusters 1 to {fit.n_clusters}.")
+    if split and fit.n_clusters == MOST_CLUSTERS:
+        raise InputError(f"A fit can have {MOST_CLUSTERS} clusters at most.")
+    if split and np.count_nonzero(fit.labels == split) < _FEWEST_GENES_TO_SPLIT:
+        raise InputError(f"Cluster {split} has too few genes to split.")
+    return Edit(
+        n_clusters=fit.n_clusters, covariance=fit.score.covariance, merge=merge, split=split
+    )
+
+
+def edit_in_words(edit: Edit) -> str:
+    if edit.split:
+        return f"cluster {edit.split} of {edit.n_clusters} split"
+    return f"clusters {_and(edit.merge)} of {edit.n_clusters} merged"
+
+
+def apply_edit(result: Result, edit: Edit, checkpoint: Callable[[], None] = lambda: None) -> Result:
+    """A result with one fit, whose clusters are numbered afresh by their peaks."""
+    parent, settings = result.fit_with(edit.n_clusters, edit.covariance), result.settings
+    layout = result.prepared.layout
+    with thread_pool():
+        models = set_up(result.experiment, settings).models
+        model = next(model for model in models if model.covariance == parent.score.covariance)
+        stopping = Stopping(settings.tolerance, settings.max_iterations, checkpoint)
+        run, posteriors = _refit(model, parent, edit, stopping, settings.seed)
+        attempt = Attempt("edited clusters", run.trace[0][0], model.family.n_genes)
+        fit = describe_fit(model, layout, run, [attempt], settings.max_correlation)
+
+    order = peak_order(model.curves(run.state.mixture), layout.design)
+    fit = replace(fit, posteriors=np.ascontiguousarray(posteriors[order].T, dtype=np.float32))
+    changed = [edit.split, len(order)] if edit.split else edit.merge[:1]
+    numbers = sorted(np.argsort(order)[np.subtract(changed, 1)] + 1)
+    note = (
+        f"The fit was then edited by the user: {edit_in_words(edit)}, giving "
+        f"cluster{'s' * bool(edit.split)} {_and(numbers)} of {fit.n_clusters}."
+    )
+    reason = " ".join([note, *(f"Take care: {flaw}." for flaw in fit.score.flaws)])
+    return replace(
+        result,
+        prepared=replace(result.prepared, notes=(*result.prepared.notes, note)),
+        fits=(fit,),
+        recommendation=Recommendation(fit=0, best_bic=0, reason=reason),
+        edits=(*result.edits, edit),
+    )
+
+
+def _refit(
+    model: Model, parent: Fit, edit: Edit, stopping: Stopping, seed: int
+) -> tuple[Climb, FloatArray]:
+    """The curves that suit the edited clusters, and the posteriors of all clustered genes."""
+    family = model.family
+    held = shaping = _merged(parent.posteriors.T.astype(float), edit.merge)
+    if model.all_genes:
+        shaping = expect(family, parent.mixture).posteriors[: parent.n_clusters]
+        shaping = _merged(shaping, edit.merge)
+
+    def shared_out(memberships: FloatArray, free: FloatArray) -> FloatArray:
+        """`free` has the unconstrained posteriors, whose ratio tells the halves apart."""
+        if edit.split is None:
+            return memberships
+        halves = [edit.split - 1, len(memberships)]
+        divided = np.vstack([memberships, memberships[halves[0]]])
+        divided[halves] *= free[halves] / free[halves].sum(axis=0)
+        return divided
+
+    guess = shaping
+    if edit.split:
+        guess = split(shaping, edit.split - 1, family.features, np.random.default_rng(seed))
+    run = Climb(family, from_memberships(family, guess), stopping)
+    noise = np.maximum(1 - shaping.sum(axis=0), 0)[None].repeat(family.n_backgrounds, axis=0)
+    while run.unfinished:
+        stopping.checkpoint()
+        before = run.state
+        weights = np.vstack([shared_out(shaping, before.posteriors), noise])
+        step = Mixture(as_proportions(weights.sum(axis=1)), *before.evaluation.maximize(weights))
+        run.state = expect(family, step)
+        run.trace.append((run.log_likelihood, "EM"))
+        run.converged = abs(run.log_likelihood - before.log_likelihood) < run.tolerance
+    return run, shared_out(held, expect(model.all_genes or family, run.state.mixture).posteriors)
+
+
+def _merged(memberships: FloatArray, clusters: list[int]) -> FloatArray:
+    """The merged cluster takes the place of the first."""
+    rows = np.array(clusters, dtype=int) - 1
+    memberships[rows[:1]] = memberships[rows].sum(axis=0)
+    return np.delete(memberships, rows[1:], axis=0)
+
+
+def _and(numbers: list[int]) -> str:
+    *first, last = map(str, numbers)
+    return f"{', '.join(first)} and {last}" if first else last

@@ -1,0 +1,125 @@
+"""The flow diagram: a column for each number of clusters, and ribbons for the genes between."""
+
+import numpy as np
+
+from tempomix.analysis.flow import flow_table, series_of
+from tempomix.analysis.result import Fit, Result
+from tempomix.figures.theme import INK, Figure, Trace, axis, cluster_color, figure, translucent
+from tempomix.stats.arrays import FloatArray, IntArray
+
+MOST_COLUMNS = 9
+_NODE_WIDTH = 0.16
+_GAPS = 0.14
+"""The share of a column's height that lies between its clusters."""
+_THINNEST_RIBBON = 0.001
+_ALONG = np.linspace(0, 1, 17)
+
+
+def flow_figure(result: Result, fit: Fit) -> Figure:
+    """The fits nearest to this one. A cluster's `customdata` is [n_clusters, cluster]."""
+    series = series_of(result, fit)
+    position = [other.n_clusters for other in series].index(fit.n_clusters)
+    first = max(0, min(position - MOST_COLUMNS // 2, len(series) - MOST_COLUMNS))
+    fits = series[first : first + MOST_COLUMNS]
+    sizes = {f.n_clusters: np.bincount(f.labels, minlength=f.n_clusters + 1) for f in fits}
+    per_gene = (1 - _GAPS) / len(fit.labels)
+    tops = {n: _tops(own * per_gene) for n, own in sizes.items()}
+
+    # Ribbons leave a cluster in the order of their targets, and arrive in that of their sources.
+    links = flow_table(fits)
+    links["height"] = links["n_genes"] * per_gene
+    for side in ("from", "to"):
+        node = [f"{side}_n_clusters", f"{side}_cluster"]
+        above = links.groupby(node)["height"].cumsum() - links["height"]
+        links[side] = above + [tops[n][cluster] for n, cluster in links[node].to_numpy()]
+    links = links[links["height"] >= _THINNEST_RIBBON]
+
+    data = [
+        _ribbons(int(cluster), own[["from_n_clusters", "from", "to", "height"]].to_numpy())
+        for cluster, own in links.groupby("from_cluster")
+    ]
+    data.append(
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "x": links["from_n_clusters"].to_numpy() + 0.5,
+            "y": ((links["from"] + links["to"] + links["height"]) / 2).to_numpy(),
+            "marker": {"opacity": 0, "size": 14},
+            "text": [
+                f"{link.n_genes:,} genes from {_name(link.from_cluster, link.from_n_clusters)} "
+                f"to {_name(link.to_cluster, link.to_n_clusters)}"
+                for link in links.itertuples()
+            ],
+            "hoverinfo": "text",
+        }
+    )
+    data += [_column(n, sizes[n], tops[n], per_gene, n == fit.n_clusters) for n in sizes]
+    numbers = list(sizes)
+    return figure(
+        data,
+        xaxis=axis(
+            "number of clusters",
+            tickvals=numbers,
+            ticktext=[f"<b>{n}</b>" if n == fit.n_clusters else str(n) for n in numbers],
+            range=[numbers[0] - 0.15, numbers[-1] + 0.15],
+            showgrid=False,
+            showline=False,
+            fixedrange=True,
+        ),
+        yaxis={"visible": False, "range": [1.01, -0.01], "fixedrange": True},
+        barmode="overlay",
+        uniformtext={"mode": "hide", "minsize": 10},
+        showlegend=False,
+        margin={"l": 8, "r": 8, "t": 28, "b": 44},
+        height=max(380, 200 + 20 * min(numbers[-1], 24)),
+    )
+
+
+def _tops(heights: FloatArray) -> FloatArray:
+    n_nodes = int(np.count_nonzero(heights))
+    steps = heights + (heights > 0) * _GAPS / max(n_nodes - 1, 1)
+    return np.cumsum(steps) - steps + (_GAPS / 2 if n_nodes == 1 else 0)
+
+
+def _ribbons(cluster: int, links: FloatArray) -> Trace:
+    """One trace of outlines with gaps between, from rows of column, start, end and height."""
+    column, start, end, height = links.T[:, :, None]
+    x = column + _NODE_WIDTH / 2 + _ALONG * (1 - _NODE_WIDTH)
+    top = start + (end - start) * _ALONG**2 * (3 - 2 * _ALONG)
+    gap = np.full_like(height, np.nan)
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": np.hstack([x, x[:, ::-1], gap]).ravel().round(4),
+        "y": np.hstack([top, (top + height)[:, ::-1], gap]).ravel().round(4),
+        "fill": "toself",
+        "fillcolor": translucent(cluster_color(cluster), 0.3),
+        "line": {"width": 0, "simplify": False},
+        "hoverinfo": "skip",
+    }
+
+
+def _column(n: int, sizes: IntArray, tops: FloatArray, per_gene: float, selected: bool) -> Trace:
+    clusters = np.flatnonzero(sizes).tolist()
+    return {
+        "type": "bar",
+        "x": [n] * len(clusters),
+        "y": sizes[clusters] * per_gene,
+        "base": tops[clusters],
+        "width": _NODE_WIDTH,
+        "marker": {
+            "color": [cluster_color(cluster) for cluster in clusters],
+            "line": {"color": INK, "width": 1.5 * selected},
+        },
+        "text": [str(cluster or "") for cluster in clusters],
+        "textposition": "inside",
+        "insidetextanchor": "middle",
+        "textangle": 0,
+        "customdata": [[n, cluster] for cluster in clusters],
+        "hovertext": [f"{_name(cluster, n)}: {sizes[cluster]:,} genes" for cluster in clusters],
+        "hoverinfo": "text",
+    }
+
+
+def _name(cluster: int, n_clusters: int) -> str:
+    return f"cluster {cluster} of {n_clusters}" if cluster else "unassigned"

@@ -1,0 +1,44 @@
+"""Refits for stability, and merging or splitting clusters."""
+
+from functools import partial
+
+import numpy as np
+from pydantic import BaseModel
+
+from tempomix.analysis.editing import apply_edit
+from tempomix.analysis.record import FitName
+from tempomix.analysis.result import Edit, Progress, Result
+from tempomix.analysis.stability import refit_labels
+from tempomix.jobs.kind import Derivation, Listener, Study
+from tempomix.stats.threads import thread_pool
+
+_REFITS_PER_PART = 5
+
+
+class Resampling(BaseModel):
+    fit: FitName
+    n_resamples: int
+
+    @property
+    def n_parts(self) -> int:
+        return -(-self.n_resamples // _REFITS_PER_PART)
+
+
+def _refit(result: Result, resampling: Resampling, part: int, listener: Listener) -> np.ndarray:
+    fit = result.fit_with(resampling.fit.n_clusters, resampling.fit.covariance)
+    numbers = range(resampling.n_resamples)[part * _REFITS_PER_PART :][:_REFITS_PER_PART]
+    refits = []
+    with thread_pool():
+        for done, number in enumerate(numbers):
+            message = f"Refit {number + 1} of {resampling.n_resamples}"
+            checkpoint = partial(listener, Progress(done / len(numbers), message))
+            refits.append(refit_labels(result, fit, number, checkpoint))
+    return np.array(refits)
+
+
+def _edit(result: Result, edit: Edit, listener: Listener) -> Result:
+    return apply_edit(result, edit, partial(listener, Progress(0.5, "Fitting the edited clusters")))
+
+
+STABILITY = Study("stability", Resampling, np.ndarray, _refit, lambda asked: asked.n_parts)
+EDIT = Derivation("edit", Edit, _edit)

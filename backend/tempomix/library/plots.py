@@ -1,0 +1,81 @@
+"""The figures of an analysis as Plotly's own objects, for notebooks."""
+
+from typing import TYPE_CHECKING, Any
+
+from tempomix.analysis.findings import Findings
+from tempomix.analysis.scales import ScaleName
+from tempomix.errors import InputError
+from tempomix.figures.bic import bic_figure
+from tempomix.figures.diagnostics import mean_variance_figure, starts_figure, trace_figure
+from tempomix.figures.enrichment import SETS_PER_CLUSTER, enrichment_figure
+from tempomix.figures.flow import flow_figure
+from tempomix.figures.gene import gene_figure
+from tempomix.figures.heatmap import heatmap_figure
+from tempomix.figures.overview import overview_figure
+from tempomix.figures.panel import PanelOptions
+from tempomix.figures.panels import panels_figure
+from tempomix.figures.stability import stability_figure
+from tempomix.figures.time_axis import Spacing
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+class Plots:
+    def __init__(self, findings: Findings) -> None:
+        self._findings, self._result, self._fit = findings, findings.result, findings.fit
+
+    def panels(self, **options: Any) -> "Figure":
+        """The options are scale, spacing, style, conditions, min_posterior and genes."""
+        if unknown := options.keys() - PanelOptions.model_fields.keys():
+            raise InputError(f"The panels have no option {min(unknown)}.")
+        chosen = PanelOptions(**options)
+        return _shown(panels_figure(self._result, self._fit, chosen, self._findings.names))
+
+    def overview(self, spacing: Spacing = "real") -> "Figure":
+        """All fitted curves on one plot."""
+        return _shown(overview_figure(self._result, self._fit, spacing, self._findings.names))
+
+    def bic(self) -> "Figure":
+        return _shown(bic_figure(self._result))
+
+    def heatmap(self, scale: ScaleName = "shape") -> "Figure":
+        return _shown(heatmap_figure(self._result, self._fit, scale, names=self._findings.names))
+
+    def gene(self, gene: str | int, spacing: Spacing = "real") -> "Figure":
+        """By id or symbol or, where several rows share that, by row number from 0."""
+        rows = self._result.experiment.rows_of([gene])[0] if isinstance(gene, str) else [gene]
+        if len(rows) != 1:
+            found = f"rows {', '.join(map(str, rows))}; give one" if len(rows) else "no gene"
+            raise InputError(f'"{gene}" names {found}.')
+        return _shown(gene_figure(self._result, self._fit, int(rows[0]), spacing))
+
+    def flow(self) -> "Figure":
+        """How genes move as the number of clusters grows."""
+        return _shown(flow_figure(self._result, self._fit))
+
+    def stability(self) -> "Figure":
+        if self._findings.stability is None:
+            raise InputError("Call with_stability() first, and plot what that returns.")
+        return _shown(stability_figure(self._findings.stability))
+
+    def enrichment(self, per_cluster: int = SETS_PER_CLUSTER) -> "Figure":
+        if self._findings.enrichment is None:
+            raise InputError("Call with_gene_sets() first, and plot what that returns.")
+        return _shown(enrichment_figure(self._findings.enrichment, per_cluster))
+
+    def trace(self) -> "Figure":
+        """The log-likelihood at each iteration."""
+        return _shown(trace_figure(self._fit))
+
+    def starts(self) -> "Figure":
+        return _shown(starts_figure(self._fit))
+
+    def mean_variance(self) -> "Figure":
+        return _shown(mean_variance_figure(self._result, self._fit))
+
+
+def _shown(figure: dict[str, Any]) -> "Figure":
+    from plotly.graph_objects import Figure
+
+    return Figure(figure)

@@ -1,0 +1,131 @@
+"""Gene sets from a GMT file, or from a table with a gene and a set on each line."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+import pandas as pd
+
+from tempomix.errors import InputError
+from tempomix.stats.arrays import IntArray
+from tempomix.tables.rows import Row, read_rows
+from tempomix.tables.uploads import Source, unpack_one
+
+_ACCESSION = r"[A-Za-z_:-]*[0-9]{3,}"
+_ONTOLOGY_TERM = r"(?:GO|HP|MP|PO|FYPO|KEGG|DOID):[0-9]+"
+_NO_DESCRIPTION = r"(?i)|na|none|null|-|(?:https?://|www\.).*"
+_GENE_HEADER = re.compile(r"(?i)(?:\w+[ _.])?(?:gene|symbol|locus|orf)s?(?:[ _.]?[a-z]+){0,2}")
+_SET_HEADER = re.compile(
+    r"(?i)(?:\w+[ _.])?(?:(?:gene[ _.]?)?set|term|pathway|go|gs|category)s?(?:[ _.]?[a-z]+){0,2}"
+)
+
+
+@dataclass(frozen=True)
+class GeneSets:
+    name: str
+    sets: pd.DataFrame
+    """set (its id) and name."""
+    genes: pd.DataFrame
+    """The column `gene`, with each id or symbol once."""
+    pairs: IntArray
+    """(n_memberships, 2) positions in `sets` and `genes`."""
+
+
+def read_gene_sets(source: Source | pd.DataFrame, gene_column: int | None = None) -> GeneSets:
+    """`gene_column` says which of a table's two columns has the genes, if that is misread."""
+    if gene_column not in (None, 1, 2):
+        raise InputError("gene_column must be 1 or 2.")
+    if isinstance(source, pd.DataFrame):
+        name, cells = "gene sets", source.astype("str").fillna("").to_numpy().tolist()
+        lines = [[str(header) for header in source.columns], *cells]
+        rows = [Row(line, cells) for line, cells in enumerate(lines, 1)]
+        has_header = True
+    else:
+        upload = unpack_one(source)
+        name, has_header = PurePosixPath(upload.name).name, False
+        rows = read_rows(upload)
+        rows = [row for row in rows if not row.cells[0].startswith(("#", "!"))]
+    if not has_header and not gene_column and _is_gmt(rows, name):
+        table = _from_gmt(rows)
+    else:
+        table = _from_table(rows, name, gene_column, has_header)
+    table = table[(table["set"] != "") & (table["gene"] != "")].drop_duplicates(["set", "gene"])
+    if table.empty:
+        raise InputError(
+            f"{name} holds no gene sets. Give a GMT file (on each line a name, a description and "
+            "the genes, with tabs between), or a table with a gene and a set on each line."
+        )
+
+    sets = table.drop_duplicates("set").reset_index(drop=True)
+    # GO:0042254 needs its description, whereas HALLMARK_HYPOXIA says enough.
+    is_code = sets["set"].str.fullmatch(_ACCESSION)
+    labels = sets["set"].mask(
+        is_code & ~sets["about"].str.fullmatch(_NO_DESCRIPTION), sets["about"]
+    )
+    gene_codes, genes = pd.factorize(table["gene"])
+    return GeneSets(
+        name=re.sub(r"(?i)(\.(gmt|tsv|csv|txt|xlsx|gz|zip))+$", "", name) or name,
+        sets=pd.DataFrame({"set": sets["set"], "name": labels}),
+        genes=pd.DataFrame({"gene": genes}),
+        pairs=pd.DataFrame({0: pd.factorize(table["set"])[0], 1: gene_codes}).to_numpy("int32"),
+    )
+
+
+def _is_gmt(rows: list[Row], name: str) -> bool:
+    if _width(rows) < 3:
+        return False
+    is_one_line_each = len({row.cells[0] for row in rows}) == len(rows)
+    return ".gmt" in name.lower() or (is_one_line_each and _width(rows) > 3)
+
+
+def _width(rows: list[Row]) -> int:
+    """Without the empty cells that a spreadsheet pads lines with."""
+    return max(
+        (max(i for i, cell in enumerate([1, *row.cells]) if cell) for row in rows), default=0
+    )
+
+
+def _from_gmt(rows: list[Row]) -> pd.DataFrame:
+    lines = [(cells[0], cells[1], cells[2:]) for _, cells in rows if len(cells) > 2]
+    return pd.DataFrame(lines, columns=["set", "about", "gene"]).explode("gene").astype("str")
+
+
+def _from_table(
+    rows: list[Row], name: str, gene_column: int | None, has_header: bool
+) -> pd.DataFrame:
+    """A third column, as BioMart adds, describes the set."""
+    if _width(rows) > 3:
+        raise InputError(
+            f"{name} has {_width(rows)} columns, but is not a GMT file, which gives each set one "
+            "line. Keep two columns: the gene and the set."
+        )
+    table = pd.DataFrame([[*cells, "", ""][:3] for _, cells in rows], columns=range(3), dtype="str")
+    headers = table.iloc[:1, :2].to_numpy().ravel().tolist()
+    of_sets = [bool(_SET_HEADER.fullmatch(header)) for header in headers]
+    of_genes = [bool(_GENE_HEADER.fullmatch(header)) for header in headers]
+    if has_header or (any(of_sets) and any(of_genes)):
+        table = table[1:]
+
+    if gene_column:
+        genes = gene_column - 1
+    elif sum(of_sets) == 1 and any(of_genes):
+        genes = of_sets.index(False)
+    else:
+        genes = _likelier_genes(table)
+    pairs = pd.DataFrame({"set": table[1 - genes], "about": table[2], "gene": table[genes]})
+    # One cell may list a set's genes, or a gene's GO terms.
+    terms = pairs["set"].str.findall(_ONTOLOGY_TERM)
+    pairs["set"] = terms.where(terms.str.len() > 1, pairs["set"])
+    pairs["gene"] = pairs["gene"].str.split(r"\s*[,;]\s*", regex=True)
+    return pairs.explode("set").explode("gene").astype("str")
+
+
+def _likelier_genes(table: pd.DataFrame) -> int:
+    """Sets have ontology ids or names in words, and are fewer than genes."""
+
+    def like_genes(column: int) -> tuple[bool, bool, int]:
+        entries = table[column].str.split(r"\s*[,;]\s*", regex=True).explode().astype("str")
+        is_term, is_phrase = entries.str.contains(_ONTOLOGY_TERM), entries.str.contains(" ")
+        return is_term.mean() < 0.5, is_phrase.mean() < 0.5, entries.nunique()
+
+    return max((0, 1), key=like_genes)
