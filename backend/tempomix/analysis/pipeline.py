@@ -36,6 +36,8 @@ def run_analysis(
     require_answers(experiment)
     settings = with_model(experiment, settings)
     report(Progress(0, "Preparing the genes"))
+    if settings.impute:
+        experiment = _imputed(experiment, settings, report)
     with thread_pool() as threads, ExitStack() as on_exit:
         setup = set_up(experiment, settings)
         numbers = _cluster_numbers(setup, settings)
@@ -84,6 +86,15 @@ def warm_up() -> None:
     experiment = as_experiment(realistic_experiment(100, 2, times=(0, 1, 2), n_replicates=2))
     for model in ("pattern", "level"):
         run_analysis(experiment, Settings(model=model, clusters="2"))
+
+
+def _imputed(experiment: Experiment, settings: Settings, report: Listener) -> Experiment:
+    from tempomix.analysis.imputation import impute_experiment
+
+    def scaled(progress: Progress) -> None:
+        report(Progress(progress.fraction * _SHARE_OF_PREPARATION, progress.message))
+
+    return impute_experiment(experiment, settings, scaled)
 
 
 def _fit(starter: Starter, n_clusters: int, layout: Layout) -> Fit:

@@ -4,6 +4,8 @@ scikit-learn's k-means spends about a millisecond a call on checks and thread po
 several times the work here, and a sweep makes dozens of calls.
 """
 
+from functools import cache
+
 import numpy as np
 
 from tempomix.stats.arrays import FloatArray, IntArray
@@ -38,6 +40,29 @@ def scatter(memberships: FloatArray, features: FloatArray) -> FloatArray:
     sums = memberships @ features.T
     squares = memberships @ np.einsum("fj,fj->j", features, features)
     return squares - (sums**2).sum(axis=1) / (memberships.sum(axis=1) + 1e-12)
+
+
+def tighter_than_chance(memberships: FloatArray, features: FloatArray) -> bool:
+    """Whether the clusters' directions agree clearly better than k-means makes random ones agree.
+
+    Profiles scaled to one size lie on a sphere, and any likelihood gains from tiling a sphere.
+    """
+    n_features, n_genes = features.shape
+    if n_features < 2 or len(memberships) < 2:
+        return True
+    by_chance = _scatter_by_chance(n_features, min(n_genes, 1000), len(memberships))
+    return bool(scatter(memberships, _directions(features)).sum() / n_genes < 0.97 * by_chance)
+
+
+@cache
+def _scatter_by_chance(n_features: int, n_genes: int, n_clusters: int) -> float:
+    rng = np.random.default_rng(0)
+    directions = _directions(rng.normal(size=(n_features, n_genes)))
+    return k_means(directions, n_clusters, rng, n_steps=30)[1] / n_genes
+
+
+def _directions(features: FloatArray) -> FloatArray:
+    return features / np.sqrt(np.einsum("fj,fj->j", features, features) + 1e-12)
 
 
 @kernel

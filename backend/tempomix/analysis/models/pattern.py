@@ -11,6 +11,7 @@ from tempomix.analysis.screening import screen
 from tempomix.analysis.settings import Settings
 from tempomix.stats.arrays import FloatArray
 from tempomix.stats.mixture import State
+from tempomix.stats.partitions import tighter_than_chance
 from tempomix.stats.pattern import PatternFamily
 
 
@@ -37,6 +38,12 @@ class PatternModel(Model):
         return (0.15 if self.replicated else 0.3) * (state.posteriors @ self.family.noise) / sizes
 
     def flaws(self, state: State) -> list[str]:
+        shapes = np.linalg.qr(self.basis.at_cells)[0].T @ self.family.features
+        if not tighter_than_chance(state.posteriors, shapes):
+            return ["the clusters are no tighter than those of random profiles"]
+        return self._flat_clusters(state)
+
+    def _flat_clusters(self, state: State) -> list[str]:
         """Noise has a shape too, so the test's false positives can gather in a cluster.
 
         Such a cluster is hardly larger than their expected number, and has twice its share of them.

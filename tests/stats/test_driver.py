@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from tempomix.stats.driver import Stopping, climb
+from tempomix.stats.mixture import expect, in_equal_shares
+
+
+def random_guess(family, seed):
+    return in_equal_shares(family, *family.draw(3, np.random.default_rng(seed)))
+
+
+@pytest.mark.parametrize("algorithm", ["em", "auto"])
+@pytest.mark.parametrize("seed", range(4))
+def test_em_never_lowers_the_likelihood_and_ends_at_a_maximum(family, algorithm, seed):
+    run = climb(family, random_guess(family, seed), algorithm, Stopping(1e-6, 3000))
+    likelihoods = [value for value, _ in run.trace]
+    assert (np.diff(likelihoods) >= 0).all()
+    assert run.converged
+    assert likelihoods[-1] == pytest.approx(expect(family, run.state.mixture).log_likelihood)
+    polished = climb(family, run.state.mixture, "direct", Stopping(1e-6))
+    assert polished.log_likelihood - run.log_likelihood < 0.05
+
+
+@pytest.mark.parametrize(("algorithm", "n_em_steps"), [("emqn5", 5), ("emqn10", 10), ("direct", 0)])
+def test_hybrids_switch_after_their_em_steps(make_family, algorithm, n_em_steps):
+    family = make_family("fold-change")
+    run = climb(family, random_guess(family, 1), algorithm, Stopping(1e-8))
+    phases = [phase for _, phase in run.trace[1:]]
+    assert phases[: n_em_steps + 1] == ["EM"] * n_em_steps + ["quasi-Newton"]
+
+
+def test_a_hybrid_returns_to_em_from_a_saddle(make_family):
+    family = make_family("level")
+    components, shared = family.draw(1, np.random.default_rng(0))
+    twins = in_equal_shares(family, components.repeat(2, axis=0), shared)
+    run = climb(family, twins, "emqn5", Stopping())
+    assert sum(phase == "EM" for _, phase in run.trace) >= 6
+
+
+def test_running_out_of_iterations_is_not_convergence(family):
+    run = climb(family, random_guess(family, 0), "em", Stopping(1e-9, max_iterations=2))
+    assert (run.iterations, run.converged) == (2, False)
