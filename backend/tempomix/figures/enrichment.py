@@ -82,7 +82,7 @@ def enrichment_figure(enrichment: Enrichment, per_cluster: int = SETS_PER_CLUSTE
             "marker": {
                 "symbol": "square",
                 "size": 10,
-                "color": [cluster_color(k) for k in clusters],
+                "color": [cluster_color(k) for k in clusters.tolist()],
             },
             "hoverinfo": "skip",
             "showlegend": False,

@@ -762,6 +762,203 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/datasets/{dataset_id}/missing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Describe Missing */
+        post: operations["describe_missing"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/missing/figures/map": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Draw Missing Map */
+        post: operations["draw_missing_map"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/imputation-comparisons": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start Imputation Comparison
+         * @description Score every method on observed cells that are hidden from it. Follow it at /studies/{id}.
+         */
+        post: operations["start_imputation_comparison"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/imputation-comparisons/{study_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Imputation Comparison */
+        get: operations["get_imputation_comparison"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/imputation-comparisons/{study_id}/figures/errors": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Imputation Errors Figure */
+        get: operations["get_imputation_errors_figure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{dataset_id}/imputations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start Imputation
+         * @description Fill the matrix by the method that `impute` names, or auto. Follow it at /studies/{id}.
+         */
+        post: operations["start_imputation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/imputations/{study_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Imputation */
+        get: operations["get_imputation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/imputations/{study_id}/{part}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Imputation
+         * @description The completed matrix, or a mask with 1 in each cell that was filled.
+         */
+        get: operations["download_imputation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/multiple-imputation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Multiple Imputation */
+        get: operations["get_multiple_imputation"];
+        put?: never;
+        /** Start Multiple Imputation */
+        post: operations["start_multiple_imputation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/multiple-imputation/genes.tsv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download Multiple Imputation */
+        get: operations["download_multiple_imputation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/multiple-imputation/figures/kept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Multiple Imputation Figure */
+        get: operations["get_multiple_imputation_figure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/options": {
         parameters: {
             query?: never;
@@ -1278,6 +1475,25 @@ export interface components {
             /** Description */
             description: string;
         };
+        /** ClusterKeeping */
+        ClusterKeeping: {
+            /** Cluster */
+            cluster: number;
+            /** N Genes */
+            n_genes: number;
+            /** N Incomplete */
+            n_incomplete: number;
+            /**
+             * N Insecure
+             * @description Genes that kept the cluster in under 90% of the draws.
+             */
+            n_insecure: number;
+            /**
+             * Kept
+             * @description How often its incomplete genes kept it.
+             */
+            kept: number;
+        };
         /** ClusterName */
         ClusterName: {
             /** Name */
@@ -1372,6 +1588,23 @@ export interface components {
              * @enum {string}
              */
             role: "id" | "symbol" | "annotation";
+        };
+        /** Comparison */
+        Comparison: {
+            /**
+             * Scores
+             * @description By `log_error`, the best first.
+             */
+            scores: components["schemas"]["MethodScore"][];
+            /** N Genes */
+            n_genes: number;
+            /** N Hidden */
+            n_hidden: number;
+            /**
+             * Is Logged
+             * @description False for continuous values, which are scored as given.
+             */
+            is_logged: boolean;
         };
         /** Condition */
         Condition: {
@@ -1610,6 +1843,32 @@ export interface components {
              */
             similar: components["schemas"]["SimilarGene"][];
         };
+        /** GeneKeeping */
+        GeneKeeping: {
+            /** Row */
+            row: number;
+            /** Gene */
+            gene: string;
+            /** Cluster */
+            cluster: number;
+            /** N Missing */
+            n_missing: number;
+            /**
+             * Kept
+             * @description The share of draws in which it kept its cluster.
+             */
+            kept: number;
+            /**
+             * Set Aside
+             * @description The share in which the filter removed it.
+             */
+            set_aside: number;
+            /**
+             * Moves To
+             * @description The other cluster that it joined most often.
+             */
+            moves_to: number | null;
+        };
         /** GenePage */
         GenePage: {
             /** Total */
@@ -1772,6 +2031,20 @@ export interface components {
             /** Version */
             version: string;
         };
+        /** ImputationReport */
+        ImputationReport: {
+            /**
+             * Method
+             * @description Null if no cell needed one.
+             */
+            method: ("auto" | "zero" | "row" | "col" | "locf" | "nocb" | "knn" | "svd" | "clust" | "posterior-mean" | "gaussian") | null;
+            /** N Filled */
+            n_filled: number;
+            /** Notes */
+            notes: string[];
+            /** @description How auto chose the method. */
+            comparison: components["schemas"]["Comparison"] | null;
+        };
         /** Iteration */
         Iteration: {
             /** Log Likelihood */
@@ -1823,12 +2096,79 @@ export interface components {
             /** Imputed */
             imputed: boolean;
         };
+        /** MethodScore */
+        MethodScore: {
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "auto" | "zero" | "row" | "col" | "locf" | "nocb" | "knn" | "svd" | "clust" | "posterior-mean" | "gaussian";
+            /** Description */
+            description: string;
+            /**
+             * Log Error
+             * @description The root mean square error of log(1 + value), or of a continuous value.
+             */
+            log_error: number;
+            /**
+             * Relative Error
+             * @description That of the values themselves, over their root mean square (Chu 2014).
+             */
+            relative_error: number;
+        };
         /** Methods */
         Methods: {
             /** Paragraph */
             paragraph: string;
             /** References */
             references: string[];
+        };
+        /** MissingValues */
+        MissingValues: {
+            /** N Missing */
+            n_missing: number;
+            /** Share Missing */
+            share_missing: number;
+            /** N Incomplete Genes */
+            n_incomplete_genes: number;
+            /**
+             * Empty
+             * @description Sentences on genes and samples with nothing observed.
+             */
+            empty: string[];
+            /** Are Counts */
+            are_counts: boolean;
+            /**
+             * Methods
+             * @description What each method fills a cell with.
+             */
+            methods: {
+                [key: string]: string;
+            };
+        };
+        /** MultipleImputationReport */
+        MultipleImputationReport: {
+            /**
+             * Obstacle
+             * @description Why it cannot be run on this analysis.
+             */
+            obstacle: string | null;
+            /** @description Null until it has been started. */
+            study: components["schemas"]["StudyState"] | null;
+            /** N Draws */
+            n_draws: number;
+            /**
+             * Summary
+             * @description This and the rest are empty until it is done.
+             */
+            summary: string | null;
+            /** Clusters */
+            clusters: components["schemas"]["ClusterKeeping"][];
+            /**
+             * Least Secure
+             * @description At most 200. genes.tsv has every gene.
+             */
+            least_secure: components["schemas"]["GeneKeeping"][];
         };
         /** NewAnalysis */
         NewAnalysis: {
@@ -4861,6 +5201,525 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Health"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    describe_missing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Settings-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MissingValues"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    draw_missing_map: {
+        parameters: {
+            query?: {
+                order?: "missing" | "expression";
+            };
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Settings-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_imputation_comparison: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Settings-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyState"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_imputation_comparison: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                study_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comparison"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_imputation_errors_figure: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                study_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_imputation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                dataset_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Settings-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyState"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_imputation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                study_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImputationReport"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_imputation: {
+        parameters: {
+            query?: {
+                format?: "tsv" | "csv" | "xlsx";
+                /** @description Round the filled cells. */
+                rounded?: boolean;
+            };
+            header?: never;
+            path: {
+                part: "matrix" | "mask";
+                study_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_multiple_imputation: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                draws?: number;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MultipleImputationReport"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_multiple_imputation: {
+        parameters: {
+            query?: {
+                draws?: number;
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyState"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_multiple_imputation: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                draws?: number;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_multiple_imputation_figure: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                draws?: number;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
                 };
             };
             /** @description Client Error */
