@@ -1,0 +1,145 @@
+"""Multiple imputation: would a gene be in the same cluster had the missing cells been measured?"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from tempomix.analysis.experiment import Experiment
+from tempomix.analysis.imputation.methods import Excerpt, count_model, where_detected
+from tempomix.analysis.models import set_up
+from tempomix.analysis.result import Fit, Result, Status
+from tempomix.errors import InputError
+from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
+from tempomix.stats.driver import Stopping, climb
+from tempomix.stats.imputation.counts import posterior_draw
+from tempomix.stats.imputation.gaussian import conditional_draw
+from tempomix.stats.imputation.matrix import Matrix
+from tempomix.stats.mixture import expect, from_memberships
+from tempomix.stats.threads import thread_pool
+
+DRAWS, MOST_DRAWS = 20, 200
+SECURE = 0.9
+"""A gene that keeps its cluster in this share of the draws does not owe it to its gaps."""
+_SET_ASIDE = -1
+
+
+@dataclass(frozen=True, repr=False)
+class MultipleImputation:
+    n_draws: int
+    genes: pd.DataFrame
+    """A row for each gene in a cluster, indexed by its row in the upload: gene, cluster,
+    n_missing, kept (the share of draws in which it kept its cluster), set_aside (in which the
+    filter removed it) and moves_to (the other cluster that it joined most often, if any)."""
+    clusters: pd.DataFrame
+    """cluster, n_genes, n_incomplete, kept (the mean for its incomplete genes; 1 if it has none)
+    and n_insecure (how many of its genes kept it in under 90% of the draws)."""
+
+    def least_secure(self, most: int) -> pd.DataFrame:
+        return self.genes[self.genes["kept"] < SECURE].nsmallest(most, "kept")
+
+    def __repr__(self) -> str:
+        incomplete = self.genes[self.genes["n_missing"] > 0]
+        return (
+            f"Over {self.n_draws} draws, the {len(incomplete):,} genes with missing cells kept "
+            f"their cluster {incomplete['kept'].mean():.0%} of the time. Of all "
+            f"{len(self.genes):,} clustered genes, {self.clusters['n_insecure'].sum():,} kept it "
+            f"in under {SECURE:.0%} of the draws."
+        )
+
+
+def unmeasured(result: Result) -> BoolArray:
+    """(n_clustered, n_samples in use) the cells that are missing, or were before imputation."""
+    cells = np.ix_(result.prepared.rows, result.prepared.layout.columns)
+    missing, filled = np.isnan(result.experiment.values[cells]), result.experiment.filled
+    return missing if filled is None else missing | filled[cells]
+
+
+def obstacle(result: Result) -> str | None:
+    """Why multiple imputation has no meaning for this result, if it has none."""
+    if not unmeasured(result).any():
+        return "No clustered gene has a missing cell, so there is nothing to draw."
+    if result.edits:
+        return "A refit would undo the merge or split. Use the analysis that this was made from."
+    return None
+
+
+def impute_repeatedly(result: Result, fit: Fit, n_draws: int = DRAWS) -> MultipleImputation:
+    if not 1 <= n_draws <= MOST_DRAWS:
+        raise InputError(f"The number of draws must be from 1 to {MOST_DRAWS}.")
+    with thread_pool() as threads:
+        draws = threads.map(lambda number: labels_of_draw(result, fit, number), range(n_draws))
+        return summarize_draws(result, fit, np.array(list(draws)))
+
+
+def labels_of_draw(
+    result: Result, fit: Fit, number: int, checkpoint: Callable[[], None] = lambda: None
+) -> IntArray:
+    """The clustered genes' labels when one drawn matrix is analysed. The refit starts from this
+    fit, so that the clusters keep their numbers."""
+    if reason := obstacle(result):
+        raise InputError(reason)
+    settings = result.settings.model_copy(update={"covariance": fit.score.covariance or "auto"})
+    prepared, (model, *_), _ = set_up(drawn_experiment(result, fit, number, checkpoint), settings)
+    every_gene, start = model.all_genes or model.family, fit.mixture
+    n_rows, rows = len(prepared.status), result.prepared.rows
+    if model.covariance:
+        # A Gaussian mixture's parameters are relative to the space that its own genes span.
+        memberships = np.zeros((fit.n_clusters, n_rows))
+        memberships[:, rows] = fit.posteriors.T * (prepared.status[rows] == Status.CLUSTERED)
+        start = from_memberships(every_gene, memberships.take(prepared.rows, axis=1))
+    run = climb(model.family, start, "auto", Stopping(checkpoint=checkpoint))
+    found = expect(every_gene, run.state.mixture).posteriors.argmax(axis=0) + 1
+    labels = np.full(n_rows, _SET_ASIDE, np.int8)
+    labels[prepared.rows] = np.where(found > fit.n_clusters, 0, found)
+    return labels[rows]
+
+
+def drawn_experiment(
+    result: Result, fit: Fit, number: int, checkpoint: Callable[[], None] = lambda: None
+) -> Experiment:
+    """The experiment with a draw in every missing cell of its clustered genes."""
+    experiment, settings, prepared = result.experiment, result.settings, result.prepared
+    rng = np.random.default_rng([settings.seed, number])
+    cells = np.ix_(prepared.rows, prepared.layout.columns)
+    values = np.full(experiment.values.shape, np.nan)
+    values[cells] = np.where(unmeasured(result), np.nan, experiment.values[cells])
+    excerpt = Excerpt.of(replace(experiment, values=values), settings, by_depth=False)
+
+    def draw(genes: Matrix) -> FloatArray:
+        if settings.model == "gaussian":
+            drawn = conditional_draw(genes, rng, checkpoint)
+            return np.rint(drawn) if genes.kind == "counts" else drawn
+        model = count_model(genes, settings)
+        return posterior_draw(model, expect(model.family, fit.mixture), rng)
+
+    matrix = replace(excerpt.matrix, size_factors=prepared.size_factors)
+    return excerpt.completing(experiment, where_detected(matrix, draw, settings.model == "level"))
+
+
+def summarize_draws(result: Result, fit: Fit, draws: IntArray) -> MultipleImputation:
+    """`draws` is (n_draws, n_clustered)."""
+    labels, rows, numbers = fit.labels, result.prepared.rows, np.arange(1, fit.n_clusters + 1)
+    elsewhere = np.array([(draws == k).sum(axis=0) * (labels != k) for k in numbers])
+    genes = pd.DataFrame(
+        {
+            "gene": result.experiment.genes["gene"].to_numpy()[rows],
+            "cluster": labels,
+            "n_missing": unmeasured(result).sum(axis=1),
+            "kept": (draws == labels).mean(axis=0),
+            "set_aside": (draws == _SET_ASIDE).mean(axis=0),
+            "moves_to": pd.arrays.IntegerArray(
+                elsewhere.argmax(axis=0) + 1, ~elsewhere.any(axis=0)
+            ),
+        },
+        index=pd.Index(rows, name="row"),
+    )[labels > 0].sort_index()
+
+    is_incomplete = genes["n_missing"] > 0
+    counts = pd.DataFrame(
+        {"n_genes": 1, "n_incomplete": is_incomplete, "n_insecure": genes["kept"] < SECURE}
+    )
+    clusters = counts.groupby(genes["cluster"]).sum().reindex(numbers, fill_value=0)
+    kept = genes[is_incomplete].groupby("cluster")["kept"].mean().reindex(numbers, fill_value=1.0)
+    return MultipleImputation(len(draws), genes, clusters.assign(kept=kept).reset_index())

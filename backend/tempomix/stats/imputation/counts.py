@@ -1,0 +1,118 @@
+"""What the count mixtures expect in a missing cell, and draws from that distribution."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from tempomix.stats.arrays import FloatArray, IntArray
+from tempomix.stats.change import ChangeTest, benjamini_hochberg
+from tempomix.stats.imputation.matrix import Matrix
+from tempomix.stats.level import LevelFamily
+from tempomix.stats.mixture import Family, State
+from tempomix.stats.pattern import PatternEvaluation, PatternFamily
+from tempomix.stats.pooling import pool
+from tempomix.stats.simulation import negative_binomial
+from tempomix.stats.threads import thread_pool
+
+_FDR_TO_SHAPE_CLUSTERS = 0.1
+_FEWEST_GENES_TO_SHAPE_CLUSTERS = 20
+_NO_DISPERSION = 1e-9
+
+
+class Rates(NamedTuple):
+    """Normalised counts, given each gene's cluster. All broadcast to (n_cells, n_genes)."""
+
+    means: FloatArray
+    uncertainty: FloatArray | float
+    """The dispersion of the true rate about its mean, which a cell's replicates have in common."""
+    dispersions: FloatArray | float
+    """Of one sample about the true rate."""
+
+
+class CountModel(Protocol):
+    matrix: Matrix
+    offsets: FloatArray
+    """From a rate to a count: (n_samples, 1) or (n_samples, n_genes)."""
+
+    @property
+    def family(self) -> Family:
+        """Holds every gene."""
+
+    @property
+    def shaping(self) -> Family:
+        """Holds the genes that a mixture is fitted to."""
+
+    def rates(self, state: State, clusters: IntArray) -> Rates: ...
+
+
+def posterior_mean(model: CountModel, state: State) -> FloatArray:
+    rates = np.zeros((model.matrix.design.n_cells, model.matrix.n_genes))
+    for cluster, posteriors in enumerate(state.posteriors):
+        rates += posteriors * model.rates(state, np.full(len(posteriors), cluster)).means
+    return rates[model.matrix.design.cell_of_sample] * model.offsets
+
+
+def posterior_draw(model: CountModel, state: State, rng: np.random.Generator) -> FloatArray:
+    """Each gene's cluster from its posteriors, then its rates, then its counts."""
+    clusters = rng.multinomial(1, state.posteriors.T).argmax(axis=1)
+    means, uncertainty, dispersions = model.rates(state, clusters)
+    rates = rng.gamma(1 / uncertainty, means * uncertainty)[model.matrix.design.cell_of_sample]
+    return negative_binomial(rates * model.offsets, dispersions, rng)
+
+
+@dataclass
+class LevelCounts:
+    matrix: Matrix
+    basis: FloatArray
+    """(n_cells, n_coefficients)"""
+    size_bounds: tuple[float, float] | None
+
+    def __post_init__(self) -> None:
+        matrix = self.matrix
+        self.offsets = matrix.size_factors[:, None]
+        at_samples = self.basis[matrix.design.cell_of_sample]
+        self.family = LevelFamily(matrix.values, matrix.size_factors, at_samples, self.size_bounds)
+        self.shaping = self.family
+
+    def rates(self, state: State, clusters: IntArray) -> Rates:
+        components = state.mixture.components
+        means = np.exp(np.minimum(self.basis @ components[:, : self.basis.shape[1]].T, 40))
+        dispersions = np.exp(-components[clusters, -1]) if self.size_bounds else _NO_DISPERSION
+        return Rates(means[:, clusters], _NO_DISPERSION, dispersions)
+
+
+@dataclass
+class PatternCounts:
+    """Every gene must have a count above 0."""
+
+    matrix: Matrix
+    basis: FloatArray
+    scaled: bool
+
+    def __post_init__(self) -> None:
+        matrix = self.matrix
+        counts, design = matrix.values, matrix.design
+        means = np.nansum(counts, axis=0) / (matrix.size_factors @ ~matrix.missing)
+        with thread_pool() as threads:
+            test = ChangeTest(counts, means, matrix.size_factors, design, threads)
+            change = test.run(matrix.batches if test.batches_matter(matrix.batches) else None)
+        self.offsets, self.dispersions = change.offsets, change.dispersions
+        pooled = pool(counts, self.offsets, design, self.dispersions)
+        self.shaping = self.family = PatternFamily(pooled, self.basis, self.scaled)
+        changing = np.flatnonzero(benjamini_hochberg(change.p_values) <= _FDR_TO_SHAPE_CLUSTERS)
+        if len(changing) >= _FEWEST_GENES_TO_SHAPE_CLUSTERS:
+            self.shaping = self.family.subset(changing)
+
+    def rates(self, state: State, clusters: IntArray) -> Rates:
+        """Replicates share a gene's departure from its cluster's curve, so those that were
+        observed pull the rate away from the curve, as far as their precision warrants."""
+        fit, genes = state.evaluation, self.family.genes
+        assert isinstance(fit, PatternEvaluation)
+        levels = fit.levels[clusters, np.arange(len(clusters))]
+        on_curve = levels * np.exp(np.clip(genes.amplitudes * fit.curves[clusters].T, -40, 40))
+        stray = np.expm1(np.minimum(fit.spread * genes.amplitudes**2, 5)) + _NO_DISPERSION
+        expected = on_curve * genes.exposures
+        damping = 1 / (1 + expected * genes.dispersions)
+        shape, rate = 1 / stray + damping * genes.counts, 1 / stray + damping * expected
+        return Rates(on_curve * shape / rate, 1 / shape, self.dispersions)

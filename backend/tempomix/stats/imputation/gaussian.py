@@ -1,0 +1,121 @@
+"""Estimates from Gaussian mixtures over the samples, on the log scale.
+
+Each sample has its own mean in every cluster, which takes up its sequencing depth.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tempomix.stats.arrays import FloatArray
+from tempomix.stats.driver import Climb, Stopping
+from tempomix.stats.gaussian import filled, gaussian_family
+from tempomix.stats.gaussian_points import Points
+from tempomix.stats.imputation.matrix import Matrix, observed_mean, some_genes
+from tempomix.stats.imputation.mixtures import Fitter
+from tempomix.stats.mixture import Family, Mixture, State, expect, from_memberships
+from tempomix.stats.partitions import k_means, memberships_of
+from tempomix.stats.threads import thread_pool
+
+_GENES_TO_FIT = 10_000
+_GENES_PER_CLUSTER_AND_SAMPLE = 20
+_MOST_CLUSTERS = 40
+_FEWEST_FITS, _MOST_FITS = 3, 8
+_EM_STEPS = 4
+_WEIGHT_OF_LEVEL = 0.3
+_JITTER = 0.05
+_TEMPERING = 0.6
+"""Real genes have heavier tails than the normal, which makes its posteriors too sure."""
+
+
+def conditional_means(matrix: Matrix, seed: int, checkpoint: Callable[[], None]) -> FloatArray:
+    """A missing cell's mean given the gene's other cells, under full covariances.
+
+    Several short fits, averaged, predict better than one at its maximum. They differ more, and so
+    gain more, the more clusters they have.
+    """
+    mixtures = _Mixtures(matrix, np.random.default_rng(seed), checkpoint)
+
+    def predict(number: int) -> FloatArray:
+        state = mixtures.fit(np.random.default_rng([seed, 1, number]))
+        return filled(state._replace(posteriors=state.posteriors**_TEMPERING))
+
+    n_fits = int(np.clip(mixtures.n_clusters // 4, _FEWEST_FITS, _MOST_FITS))
+    with thread_pool() as threads:
+        return mixtures.estimates(sum(threads.map(predict, range(n_fits)), np.zeros(1)) / n_fits)
+
+
+def conditional_draw(
+    matrix: Matrix, rng: np.random.Generator, checkpoint: Callable[[], None]
+) -> FloatArray:
+    """One draw of the missing cells, from a fit of its own."""
+    mixtures = _Mixtures(matrix, rng, checkpoint)
+    return mixtures.estimates(filled(mixtures.fit(rng), rng))
+
+
+@dataclass
+class _Mixtures:
+    """What the fits to one matrix have in common."""
+
+    matrix: Matrix
+    rng: np.random.Generator
+    checkpoint: Callable[[], None]
+
+    def __post_init__(self) -> None:
+        matrix = self.matrix
+        family = gaussian_family(_jittered_logs(matrix, self.rng), "VVV")
+        # One cluster gives first guesses that are good enough for k-means to tell shapes by.
+        some = family.subset(some_genes(matrix.n_genes, _GENES_TO_FIT, self.rng))
+        rough = expect(family, self._climb(some, np.ones((1, some.n_genes))))
+        guesses = filled(rough) - family.space.centre[:, None]
+        self.training = replace(family, points=replace(family.points, values=guesses))
+
+        self.incomplete = matrix.missing.any(axis=0)
+        logs = matrix.log(matrix.values.compress(self.incomplete, axis=1))
+        self.targets = replace(family, points=Points.of(logs, family.space))
+        affordable = some.n_genes // (_GENES_PER_CLUSTER_AND_SAMPLE * family.n_cells)
+        self.n_clusters = int(np.clip(affordable, 1, _MOST_CLUSTERS))
+
+    def fit(self, rng: np.random.Generator) -> State:
+        """The incomplete genes, under a mixture from a random start."""
+        some = self.training.subset(some_genes(self.matrix.n_genes, _GENES_TO_FIT, rng))
+        shapes = some.features - (1 - _WEIGHT_OF_LEVEL) * some.features.mean(axis=0)
+        emphasis = np.sqrt(rng.exponential(size=(len(shapes), 1)))
+        labels, _ = k_means(emphasis * shapes, self.n_clusters, rng)
+        return expect(self.targets, self._climb(some, memberships_of(labels, self.n_clusters)))
+
+    def estimates(self, logs: FloatArray) -> FloatArray:
+        estimates = self.matrix.values.copy()
+        estimates[:, self.incomplete] = self.matrix.exp(logs)
+        return estimates
+
+    def _climb(self, family: Family, memberships: FloatArray) -> Mixture:
+        start = from_memberships(family, memberships)
+        run = Climb(family, start, Stopping(checkpoint=self.checkpoint))
+        run.em(_EM_STEPS)
+        return run.state.mixture
+
+
+def _jittered_logs(matrix: Matrix, rng: np.random.Generator) -> FloatArray:
+    """A cluster would collapse on values that repeat exactly, as zeros do. Noise is a ridge."""
+    values = matrix.values
+    if matrix.kind == "counts":
+        values = values + rng.uniform(-0.5, 0.5, values.shape)
+    logs = matrix.log(values)
+    return logs + rng.normal(size=logs.shape) * _JITTER * np.nanstd(logs, axis=0).mean()
+
+
+def independent_family(matrix: Matrix) -> Family:
+    """What stands in for a count mixture when the values are not counts."""
+    return gaussian_family(matrix.log(matrix.values), "VVI")
+
+
+def independent_means(matrix: Matrix, fit: Fitter) -> FloatArray:
+    """The posterior mean, for values that are not counts. Genes keep their own level."""
+    logs = matrix.log(matrix.values)
+    levels = observed_mean(logs - observed_mean(logs, axis=1), axis=0)
+    family = gaussian_family(logs - levels, "VVI")
+    mixture = fit(family)
+    means = family.means(mixture.components) + family.space.centre
+    return matrix.exp(means.T @ expect(family, mixture).posteriors + levels)
