@@ -209,6 +209,11 @@ def test_stages_need_their_order_confirmed():
     )
 
 
+def test_ranks_take_the_names_of_their_stages():
+    assert named("a b", "sample,time,stage|a,2,larva|b,1,egg").stages == ("egg", "larva")
+    assert named("a b", "sample,time,stage|a,30,larva|b,1,egg").stages == ()
+
+
 def test_one_time_point_is_refused_until_it_is_corrected():
     experiment = named("x_9h_1 x_9h_2 y_9h_1")
     assert "one time point (9 hours)" in describe(experiment).problem

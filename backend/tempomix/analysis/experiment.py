@@ -64,6 +64,8 @@ class Experiment:
     files: UploadedFiles = field(default_factory=UploadedFiles)
     unrounded: FloatArray | None = None
     """`values` as uploaded, if they were estimated counts with decimals."""
+    stages: tuple[str, ...] = ()
+    """The names of times 1, 2, 3... in a course of ordered stages."""
 
     def rows_of(self, names: Iterable[str]) -> tuple[IntArray, list[str]]:
         """The sorted rows of the genes with these ids or symbols, and the names not found."""

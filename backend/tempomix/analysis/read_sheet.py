@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.reading_settings import ReadingSettings
+from tempomix.analysis.reading_settings import ReadingSettings, Sample
 from tempomix.analysis.remarks import Remarks
 from tempomix.errors import InputError
 from tempomix.tables.name_times import Doubts
 from tempomix.tables.numbers import is_missing, is_number
 from tempomix.tables.sample_names import BASELINE, one_spelling, read_names
-from tempomix.tables.sample_sheet import LINE, Pairing, columns_for, unit_in_header
+from tempomix.tables.sample_sheet import LINE, Pairing, columns_for, pair_samples, unit_in_header
 from tempomix.tables.times import UNSURE_M, converted, in_one_unit, parse_time, unit_named
 from tempomix.tables.wording import listed, shortened
 
@@ -79,6 +79,24 @@ def read_typed_times(cells: list[str], unit: str | None) -> tuple[list[float | N
         [unit or own for own in units],
     )
     return times, unit or common
+
+
+def stage_names(sheet: pd.DataFrame | None, samples: list[Sample]) -> tuple[str, ...]:
+    """The sheet's names for times 1, 2, 3..., if the times are such ranks and each has one."""
+    times = sorted({sample.time for sample in samples if sample.time is not None})
+    if sheet is None or times != list(range(1, len(times) + 1)):
+        return ()
+    rows = pair_samples(sheet, [sample.name for sample in samples]).rows
+    for column in columns_for("time", sheet.columns) + columns_for("stage", sheet.columns):
+        named = {
+            (sample.time, sheet[column].iloc[row])
+            for sample, row in zip(samples, rows, strict=True)
+            if sample.time is not None and row is not None
+        }
+        names = tuple(name for _, name in sorted(named))
+        if len(names) == len(set(names)) == len(times) and not all(map(parse_time, names)):
+            return names
+    return ()
 
 
 def _roles(lines: pd.DataFrame) -> dict[str, list[str]]:

@@ -10,6 +10,7 @@ from tempomix.analysis.design_notes import design_problem, explain_design
 from tempomix.analysis.experiment import Experiment, Question
 from tempomix.analysis.read_design import read_design
 from tempomix.analysis.read_shape import assign_columns, check_ids, orient
+from tempomix.analysis.read_sheet import stage_names
 from tempomix.analysis.read_values import Values, ask_about_depth, read_values, settle_decimal_mark
 from tempomix.analysis.reading_settings import ReadingSettings, Sample, ValueKind
 from tempomix.analysis.remarks import Remarks
@@ -81,6 +82,7 @@ def build_experiment(dataset: Dataset, settings: ReadingSettings) -> Experiment:
         forced_counts=values.forced_counts,
         id_header=dataset.id_header or "gene",
         files=dataset.files,
+        stages=stage_names(dataset.sheet, samples),
         unrounded=dataset.values if values.is_rounded else None,
     )
 

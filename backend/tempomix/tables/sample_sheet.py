@@ -20,6 +20,7 @@ LINE = "#line"
 """The column of a sheet that holds each row's line in the original file."""
 
 _UNITS = r"(in)?([smhd]|(sec|second|min|minute|hr|hour|day|wk|week|month)s?|[hd][pa][a-z]|[zc]t)"
+_STAGE = r"(dev|developmental)?stage"
 # For each role, patterns of a `plain` header, from the surest down.
 _ROLES = {
     "sample": [r"samples?(name|id|label)?", r"(library|run|file|column)(name|id)?|name|id"],
@@ -27,8 +28,9 @@ _ROLES = {
         rf"time(point)?s?({_UNITS})?|tp",
         rf"(sampling|collection|harvest|elapsed)time.*|time(after|post|since).*|t({_UNITS})?",
         r"(sec|second|min|minute|hr|hour|day|week|month)s?((after|post|since).*)?|h|[hd]p[a-z]|zt",
-        rf"age({_UNITS})?|(dev|developmental)?stage",
+        rf"age({_UNITS})?|{_STAGE}",
     ],
+    "stage": [_STAGE],
     "unit": [r"(time)?units?"],
     "condition": [r"cond(ition)?s?|treat(ment)?s?|trt|genotypes?", r"(sample)?groups?"],
     "factor": [r"strain|cell(line|type)|tissue|infection|stimulus|diet|drug|dose|temp(erature)?"],
