@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import logsumexp
 
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.gaussian_family import (
@@ -18,7 +17,7 @@ from tempomix.stats.gaussian_family import (
     GaussianEvaluation,
     GaussianFamily,
 )
-from tempomix.stats.mixture import State
+from tempomix.stats.mixture import State, posteriors_of
 
 _RIDGE = 1e-10
 
@@ -106,7 +105,7 @@ class DiagonalFamily(GaussianFamily):
             log_densities[k] += (gains + widths + ties.shape[1] * LOG_2_PI) / 2
         if self.noise:
             log_densities[-1] = points.uniform_log_density(in_span=True)
-        return logsumexp(log_densities + np.log(state.mixture.proportions)[:, None], axis=0).sum()
+        return posteriors_of(log_densities, state.mixture.proportions)[1]
 
 
 class DiagonalEvaluation(GaussianEvaluation):
