@@ -1,6 +1,7 @@
 """Simulated data as users would bring it, and the example that comes with the product."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,26 @@ import pandas as pd
 from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.reading_settings import Sample
 from tempomix.stats.simulation import Simulation, realistic_experiment
+from tempomix.tables.writing import to_tsv, write_files
 
 _CONDITIONS = ("treated", "mutant")
+
+
+class SimulatedTables(NamedTuple):
+    counts: pd.DataFrame
+    """Indexed by gene."""
+    samples: pd.DataFrame
+    truth: pd.DataFrame
+    """Each gene's cluster; 0 for a flat gene."""
+
+    def files(self) -> dict[str, bytes]:
+        tables = self._replace(counts=self.counts.reset_index())
+        return {f"{name}.tsv": to_tsv(table) for name, table in tables._asdict().items()}
+
+    def save(self, folder: str | Path) -> tuple[Path, Path]:
+        """Write all three, and return the paths of the matrix and the sheet."""
+        write_files(Path(folder), self.files())
+        return Path(folder, "counts.tsv"), Path(folder, "samples.tsv")
 
 
 def as_experiment(simulation: Simulation) -> Experiment:
@@ -32,8 +51,7 @@ def as_experiment(simulation: Simulation) -> Experiment:
     return Experiment(genes, simulation.counts, "counts", tuple(samples), time_unit="hour")
 
 
-def as_tables(simulation: Simulation) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """The matrix (indexed by gene), the sample sheet, and each gene's true cluster (0 if flat)."""
+def as_tables(simulation: Simulation) -> SimulatedTables:
     experiment = as_experiment(simulation)
     sheet = pd.DataFrame(
         [(s.name, s.time, s.condition, s.replicate) for s in experiment.samples],
@@ -43,17 +61,13 @@ def as_tables(simulation: Simulation) -> tuple[pd.DataFrame, pd.DataFrame, pd.Da
     counts = pd.DataFrame(simulation.counts, index=genes, columns=list(sheet["sample"]))
     if (np.nan_to_num(simulation.counts) % 1 == 0).all():
         counts = counts.astype("Int64" if np.isnan(simulation.counts).any() else "int64")
-    return counts, sheet, pd.DataFrame({"gene": genes, "cluster": simulation.labels})
-
-
-def write_simulation(simulation: Simulation, folder: Path, prefix: str = "") -> tuple[Path, Path]:
-    """Write counts.tsv, samples.tsv and truth.tsv, and return the paths of the first two."""
-    folder.mkdir(parents=True, exist_ok=True)
-    paths = [folder / f"{prefix}{name}.tsv" for name in ("counts", "samples", "truth")]
-    for path, table in zip(paths, as_tables(simulation), strict=True):
-        table.to_csv(path, sep="\t", index=table.index.name is not None, na_rep="NA")
-    return paths[0], paths[1]
+    truth = pd.DataFrame({"gene": genes, "cluster": simulation.labels})
+    return SimulatedTables(counts, sheet, truth)
 
 
 def write_example(folder: Path) -> tuple[Path, Path]:
-    return write_simulation(realistic_experiment(seed=3), folder, "simulated_example_")
+    return as_tables(realistic_experiment(seed=3)).save(folder)
+
+
+def write_simulation(simulation: Simulation, folder: Path) -> tuple[Path, Path]:
+    return as_tables(simulation).save(folder)

@@ -19,11 +19,18 @@ _FEWEST_GENES_IN_A_CLUSTER = 2
 
 
 def describe_fit(
-    model: Model, layout: Layout, run: Climb, attempts: Sequence[Attempt], max_correlation: float
+    model: Model,
+    layout: Layout,
+    run: Climb,
+    attempts: Sequence[Attempt],
+    max_correlation: float,
+    known: FloatArray | None = None,
 ) -> Fit:
+    """With `known` memberships, as after a merge by hand, the errors take the clusters as given."""
     order = peak_order(model.curves(run.state.mixture), layout.design)
     state = expect(model.family, run.state.mixture.reordered(order))
-    errors = uncertainty(model.family, state)
+    given = state.posteriors if known is None else known[[*order, *range(len(order), len(known))]]
+    errors = uncertainty(model.family, state._replace(posteriors=given))
     curves = model.curves(state.mixture)
     posteriors = (expect(model.all_genes, state.mixture) if model.all_genes else state).posteriors
 

@@ -36,7 +36,7 @@ def run_analysis(
     require_answers(experiment)
     settings = with_model(experiment, settings)
     report(Progress(0, "Preparing the genes"))
-    if settings.impute:
+    if settings.impute and experiment.filled is None:
         experiment = _imputed(experiment, settings, report)
     with thread_pool() as threads, ExitStack() as on_exit:
         setup = set_up(experiment, settings)

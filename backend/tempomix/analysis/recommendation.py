@@ -23,7 +23,7 @@ def recommend(scores: Sequence[Score], no_change: bool = False) -> Recommendatio
 def _explain(scores: Sequence[Score], chosen: Score, best: Score) -> list[str]:
     fewest, most = scores[0].n_clusters, scores[-1].n_clusters
     if len(scores) == 1:
-        sentences = [f"Only {_name(chosen)} was fitted."]
+        sentences = ["No other number of clusters was tried."]
     elif chosen is best:
         sentences = [f"The fit with {_name(chosen)} has the best BIC."]
     else:

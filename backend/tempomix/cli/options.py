@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
+from tempomix.analysis.options import Options
 from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
 
@@ -35,9 +36,11 @@ _SettingsFile = Annotated[
 ]
 
 
-def with_settings(names: Iterable[str] = Settings.model_fields) -> Callable[[Callable], Callable]:
-    """Give a command an option for each of these settings, gathered into its `settings`."""
-    fields = {name: Settings.model_fields[name] for name in names}
+def with_settings(
+    names: Iterable[str] = (), kind: type[Options] = Settings
+) -> Callable[[Callable], Callable]:
+    """Give a command an option for each of these settings, or all, gathered into `settings`."""
+    fields = {name: kind.model_fields[name] for name in names or kind.model_fields}
 
     def decorate(command: Callable) -> Callable:
         def run(settings: Path | None, **arguments: Any) -> None:
@@ -46,9 +49,11 @@ def with_settings(names: Iterable[str] = Settings.model_fields) -> Callable[[Cal
             if not isinstance(options, dict):
                 raise InputError(f"{settings} must hold a JSON object of settings.")
             options = options.get("settings", options) | {
-                name: _value(name, value) for name, value in typed.items() if value is not None
+                name: _value(name, fields[name], value)
+                for name, value in typed.items()
+                if value is not None
             }
-            command(settings=Settings.from_options(**options), **arguments)
+            command(settings=kind.from_options(**options), **arguments)
 
         own = [p for p in signature(command).parameters.values() if p.name != "settings"]
         added = {"settings": _SettingsFile} | {n: _option(n, field) for n, field in fields.items()}
@@ -90,10 +95,10 @@ def _plain_type(annotation: Any) -> Any:
     return Literal[tuple(value for kind in kinds for value in get_args(kind))]
 
 
-def _value(name: str, typed: Any) -> Any:
+def _value(name: str, field: FieldInfo, typed: Any) -> Any:
     if isinstance(typed, list):
         return [entry for item in typed for entry in _names_in(item)]
-    if get_origin(_plain_type(Settings.model_fields[name].annotation)) is list:
+    if get_origin(_plain_type(field.annotation)) is list:
         return _parse_json(typed, f"--{name.replace('_', '-')}")
     return typed
 

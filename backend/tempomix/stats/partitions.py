@@ -27,9 +27,23 @@ def split(
     memberships: FloatArray, cluster: int, features: FloatArray, rng: np.random.Generator
 ) -> FloatArray:
     """The same memberships with one cluster cut in two by k-means; the new half comes last."""
-    members = np.flatnonzero(memberships[cluster] >= min(0.5, memberships[cluster].max()))
+    members = _members(memberships[cluster])
     halves, _ = k_means(features[:, members], 2, rng)
-    moved = members[halves == 1]
+    return _divided(memberships, cluster, members[halves == 1])
+
+
+def split_off_core(memberships: FloatArray, cluster: int, densities: FloatArray) -> FloatArray:
+    """As `split`, but the new half is the genes at which the cluster's density is highest."""
+    members = _members(memberships[cluster])
+    ranked = members[np.argsort(densities[members])]
+    return _divided(memberships, cluster, ranked[len(ranked) // 2 :])
+
+
+def _members(weights: FloatArray) -> IntArray:
+    return np.flatnonzero(weights >= min(0.5, weights.max()))
+
+
+def _divided(memberships: FloatArray, cluster: int, moved: IntArray) -> FloatArray:
     divided = np.vstack([memberships, np.zeros(memberships.shape[1])])
     divided[-1, moved], divided[cluster, moved] = memberships[cluster, moved], 0
     return divided

@@ -104,7 +104,9 @@ def realistic_experiment(
     profiles = amplitudes[:, None] * shapes
     log_changes = profiles[:, conditions * len(times) + points]
     log_changes += batch_effect * rng.normal(size=(n_genes, n_replicates))[:, replicates]
-    counts = negative_binomial(levels * size_factors * np.exp(log_changes), dispersions, rng)
+    counts = negative_binomial(
+        levels * size_factors * np.exp(np.minimum(log_changes, 12)), dispersions, rng
+    )
     sample_times = np.asarray(times, dtype=float)[points]
     return Simulation(
         counts, labels, curves, profiles, sample_times, conditions, replicates, size_factors

@@ -1,6 +1,6 @@
 """First guesses: our own search, and the 13 starts of Chu (2014), section 3.3."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
@@ -9,8 +9,16 @@ import numpy as np
 
 from tempomix.stats.arrays import FloatArray
 from tempomix.stats.driver import Climb, Stopping, climb
-from tempomix.stats.mixture import Family, Mixture, expect, from_memberships, in_equal_shares
-from tempomix.stats.partitions import k_means, memberships_of, scatter, split
+from tempomix.stats.mixture import (
+    Family,
+    Mixture,
+    State,
+    as_proportions,
+    expect,
+    from_memberships,
+    in_equal_shares,
+)
+from tempomix.stats.partitions import k_means, memberships_of, scatter, split, split_off_core
 
 
 class Attempt(NamedTuple):
@@ -36,6 +44,10 @@ class Search(NamedTuple):
     """The subsample for the first six numbers of clusters, which are large and easy to find."""
     rounds: tuple[int, ...] = (1, 4)
     """The EM steps of each round, after which the better third of the guesses go on."""
+    n_cores: int = 0
+    """How many clusters are also cut into a core and a halo, where widths can differ."""
+    n_swaps: int = 0
+    """How many clusters of the best run are split, at the cost of one that is little needed."""
 
 
 def searched_starts(
@@ -52,14 +64,10 @@ def searched_starts(
             name: Climb(family, from_memberships(family, memberships), stopping)
             for name, memberships in guesses.items()
         }
-        leaders = list(runs.values())
-        for n_steps in search.rounds:
-            for run in leaders:
-                run.em(n_steps)
-            leaders.sort(key=lambda run: -run.log_likelihood)
-            leaders = leaders[: max(2, len(leaders) // 3)]
-        best = leaders[0]
-        best.accelerated_em(4)
+        best = _race(runs.values(), search.rounds)
+        swaps = _swaps(family, best.state, search.n_swaps, stopping, rng) if n_clusters > 1 else {}
+        best = _race([best, *swaps.values()], search.rounds) if swaps else best
+        runs |= swaps
         attempts = [Attempt(name, run.log_likelihood, family.n_genes) for name, run in runs.items()]
         yield Start(best.state.mixture, attempts)
 
@@ -72,11 +80,45 @@ def searched_starts(
             f"split {rank}": split(memberships, cluster, features, rng)
             for rank, cluster in enumerate(widest, 1)
         }
+        for rank, cluster in enumerate(np.argsort(-memberships.sum(axis=1))[: search.n_cores], 1):
+            densities = state.evaluation.log_densities[cluster]
+            guesses[f"core {rank}"] = split_off_core(memberships, cluster, densities)
         # Runs of k-means that end within a thousandth of each other found the same partition.
         partitions = (k_means(features, n_clusters + 1, rng) for _ in range(search.n_runs))
         distinct = {round(1000 * np.log(cost + 1e-12)): labels for labels, cost in partitions}
         for number, labels in enumerate(distinct.values(), 1):
             guesses[f"k-means {number}"] = memberships_of(labels, n_clusters + 1)
+
+
+def _race(runs: Iterable[Climb], rounds: tuple[int, ...]) -> Climb:
+    leaders = list(runs)
+    for n_steps in rounds:
+        for run in leaders:
+            run.em(n_steps)
+        leaders.sort(key=lambda run: -run.log_likelihood)
+        leaders = leaders[: max(2, len(leaders) // 3)]
+    leaders[0].accelerated_em(4)
+    return leaders[0]
+
+
+def _swaps(
+    family: Family, state: State, n_swaps: int, stopping: Stopping, rng: np.random.Generator
+) -> dict[str, Climb]:
+    """Runs with as many clusters as `state`: a wide one is split, and another is dropped."""
+    n_clusters, runs = len(state.mixture.components), dict[str, Climb]()
+    memberships, features = state.posteriors[:n_clusters], family.features
+    for cluster in np.argsort(-scatter(memberships, features))[:n_swaps] if n_swaps else ():
+        guess = from_memberships(family, split(memberships, cluster, features, rng))
+        wider = Climb(family, guess, stopping)
+        wider.em(3)
+        (proportions, components, shared), posteriors = wider.state.mixture, wider.state.posteriors
+        # What the likelihood would gain by dropping each cluster and rescaling the proportions.
+        without = np.log((1 + 1e-12 - posteriors.T) / (1 + 1e-12 - proportions)).sum(axis=0)
+        for spare in [k for k in np.argsort(-without[:n_clusters]) if k != cluster][:2]:
+            rest = as_proportions(np.delete(proportions, spare))
+            mixture = Mixture(rest, np.delete(components, spare, axis=0), shared)
+            runs[f"swap {len(runs) + 1}"] = Climb(family, mixture, stopping)
+    return runs
 
 
 class Recipe(NamedTuple):

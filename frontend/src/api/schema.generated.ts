@@ -998,6 +998,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/simulations/options": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Simulation Options */
+        get: operations["list_simulation_options"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/simulations/files/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download Simulation */
+        get: operations["download_simulation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/studies/{study_id}": {
         parameters: {
             query?: never;
@@ -1622,6 +1656,8 @@ export interface components {
         DatasetView: {
             /** N Genes */
             n_genes: number;
+            /** First Genes */
+            first_genes: string[];
             /** N Missing */
             n_missing: number;
             /** N Repeated Ids */
@@ -5873,6 +5909,113 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_simulation_options: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Option"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_simulation: {
+        parameters: {
+            query?: {
+                /** @description A realistic RNA-seq experiment, or one of the designs of Chu (2014). */
+                design?: "realistic" | "four-clusters" | "case-1" | "case-2" | "case-3" | "case-4";
+                /** @description By default 6,000, or as many as Chu (2014) has. */
+                genes?: number | null;
+                /** @description For the designs of Chu (2014): the smaller, the noisier. */
+                size?: number;
+                /** @description The same seed gives the same data. */
+                seed?: number;
+                /** @description How many shapes the changing genes follow. */
+                clusters?: number;
+                /** @description In hours and in order, with commas between. */
+                times?: string;
+                /** @description Samples at each time point. */
+                replicates?: number;
+                /** @description Each has all the time points. */
+                conditions?: number;
+                /** @description These have true cluster 0. */
+                flat_share?: number;
+                /** @description The typical standard deviation of a changing gene's log profile. */
+                amplitude?: number;
+                /** @description How far a gene's own shape strays from its cluster's, which has standard deviation 1. */
+                stray?: number;
+                /** @description The standard deviation of each gene's log shift in each replicate. */
+                batch_effect?: number;
+                /** @description They are left empty. */
+                missing?: number;
+                /** @description mcar: any cell is as likely as any other. mar: the losses fall on some genes. */
+                mechanism?: "mcar" | "mar";
+            };
+            header?: never;
+            path: {
+                name: "counts.tsv" | "samples.tsv" | "truth.tsv";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/tab-separated-values": unknown;
+                };
             };
             /** @description Client Error */
             "4XX": {

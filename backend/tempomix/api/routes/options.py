@@ -25,7 +25,11 @@ class Option(BaseModel):
 @router.get("/options")
 def list_options() -> list[Option]:
     """The settings that say how to fit, with their defaults and help texts."""
-    fields = Settings.model_json_schema()["properties"]
+    return options_of(Settings)
+
+
+def options_of(model: type[BaseModel]) -> list[Option]:
+    fields = model.model_json_schema()["properties"]
     return [_option(name, field) for name, field in fields.items() if "group" in field]
 
 

@@ -18,19 +18,30 @@ def fit(
     settings: Settings,
     samples: Samples = None,
     transcripts: Transcripts = None,
+    draws: Annotated[
+        int | None,
+        typer.Option(min=2, help="Fill the missing cells so many times; see which genes move."),
+    ] = None,
 ) -> None:
     """Cluster the genes, and write tables and a report."""
     from tempomix.cli.progress import progress_bar
 
     with progress_bar("Reading") as show:
         from tempomix.library.fitting import analyse
+        from tempomix.tables.writing import to_tsv, write_files
 
         analysis = analyse(
             counts, samples, transcripts, settings, lambda now: show(now.fraction, now.message)
         )
         show(1, "Writing the results")
         analysis.save(out)
+        if draws:
+            show(1, "Filling the missing cells repeatedly")
+            repeated = analysis.multiple_imputation(draws)
+            write_files(out, {"multiple_imputation.tsv": to_tsv(repeated.genes)})
     for note in analysis.notes:
         print(f"Note: {note}", file=sys.stderr)
     print(analysis)
+    if draws:
+        print(repeated)
     print(f"The results are in {out}.")

@@ -1,0 +1,5 @@
+import type { RouteObject } from "react-router";
+
+import { Simulate } from "./Simulate";
+
+export const routes: RouteObject[] = [{ path: "/simulate", Component: Simulate }];
