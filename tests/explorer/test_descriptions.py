@@ -4,12 +4,17 @@ import numpy as np
 import pytest
 
 from tempomix.analysis.descriptions import describe_clusters, describe_curve, time_label
+from tempomix.analysis.example import as_experiment
+from tempomix.analysis.pipeline import run_analysis
+from tempomix.analysis.settings import Settings
+from tempomix.figures.time_axis import TimeAxis
+from tempomix.stats.simulation import realistic_experiment
 
 TIMES = [0, 15, 30, 60, 120, 180]
 
 
 def words(values):
-    return describe_curve(np.array(values, float), lambda index: f"{TIMES[index]} min")
+    return describe_curve(np.array(values, float), [f"{time} min" for time in TIMES])
 
 
 @pytest.mark.parametrize(
@@ -54,3 +59,13 @@ def test_conditions_are_named_only_where_they_differ(result, fit):
 def test_times_read_naturally():
     labels = [time_label(3, unit) for unit in ("minute", "day", "hour (zeitgeber)", None)]
     assert labels == ["3 min", "3 days", "3 h", "time 3"]
+
+
+def test_stages_go_by_their_names():
+    simulation = realistic_experiment(2400, 2, times=(1, 2, 3), seed=1)
+    experiment = replace(as_experiment(simulation), stages=("egg", "larva", "pupa"))
+    result = run_analysis(experiment, Settings(clusters="2"))
+    fit = replace(result.recommended, curves=np.array([[0, 1, 0], [0, 1, 1]]))
+    said = ["up, peak at larva, back by pupa", "up by larva, stays up"]
+    assert describe_clusters(result, fit) == said
+    assert TimeAxis.of(result).layout(200)["ticktext"] == ["egg", "larva", "pupa"]

@@ -7,7 +7,7 @@ import pytest
 
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.result_tables import genes_table, trajectories_table
-from tempomix.analysis.scales import on_scale, scale_titles
+from tempomix.analysis.scales import on_scale, on_scale_of_gene, scale_titles
 from tempomix.analysis.settings import MOST_CLUSTERS, Settings
 from tempomix.figures.bic import bic_figure
 from tempomix.figures.gene import gene_figure
@@ -103,11 +103,15 @@ def test_counts_and_fold_changes_are_those_of_the_normalised_replicates(experime
     np.testing.assert_allclose(on_scale(result, "fold-change").values, expected, atol=1e-4)
 
 
-def test_the_curve_of_a_well_fitted_gene_runs_through_its_replicates(result, fit):
-    misses = np.nanmean((result.prepared.scaled - fit.curves[fit.labels - 1]) ** 2, axis=1)
-    curve, points, *_ = gene_figure(result, fit, result.prepared.rows[misses.argmin()])["data"]
-    means = pd.Series(points["y"]).groupby(points["x"]).mean()
-    np.testing.assert_allclose(np.interp(means.index, curve["x"], curve["y"]), means, rtol=0.35)
+@pytest.mark.parametrize("transform", [None, "none", "sqrt", "log", "log-standardize"])
+def test_a_curve_equal_to_a_gene_is_drawn_through_its_counts(experiment, transform):
+    model = "gaussian" if transform else "pattern"
+    settings = Settings(model=model, transform=transform, covariance="EII", clusters="2")
+    result = run_analysis(experiment, settings)
+    counts = on_scale(result, "counts").values
+    gene = counts.min(axis=1).argsort()[len(counts) * 9 // 10]
+    curve = on_scale_of_gene(result, gene, result.prepared.scaled[gene])
+    np.testing.assert_allclose(curve, counts[gene], rtol=0.01)
 
 
 def test_the_overview_has_the_proportions_in_its_legend(result, fit):

@@ -1,7 +1,5 @@
 """Each cluster's curve in words, such as "up, peak at 30 min, back by 120 min"."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from tempomix.analysis.result import Fit, Result
@@ -47,12 +45,14 @@ def short_unit(unit: str) -> str:
 
 def _describe_conditions(result: Result, curve: FloatArray) -> str:
     layout, unit = result.prepared.layout, result.experiment.time_unit
+    stages = result.experiment.stages
     cells = [layout.design.cells_of(index) for index in range(len(layout.conditions))]
     times = [layout.design.cell_times[own] for own in cells]
     curves = [curve[own] for own in cells]
 
     def words(condition: int, values: FloatArray) -> str:
-        return describe_curve(values, lambda index: time_label(times[condition][index], unit))
+        labels = [stages[int(t) - 1] if stages else time_label(t, unit) for t in times[condition]]
+        return describe_curve(values, labels)
 
     same_times = all(np.array_equal(own, times[0]) for own in times)
     if same_times and np.ptp(curves, axis=0).max() < _NOTABLE:
@@ -65,7 +65,7 @@ def _describe_conditions(result: Result, curve: FloatArray) -> str:
     return "; ".join(f"{name}: {text}" for name, text in zip(layout.conditions, texts, strict=True))
 
 
-def describe_curve(values: FloatArray, time_of: Callable[[int], str]) -> str:
+def describe_curve(values: FloatArray, times: list[str]) -> str:
     """One curve in words. Its values are in time order, in units of the cluster's range."""
     turns = _turning_points(values)
     if not turns:
@@ -79,13 +79,13 @@ def describe_curve(values: FloatArray, time_of: Callable[[int], str]) -> str:
         last = len(values) - 1
         begins, reached = int(np.argmax(progress > 0.25)) - 1, int(np.argmax(progress > 0.8))
         if begins >= last / 2:
-            return f"{direction} late, after {time_of(begins)}"
+            return f"{direction} late, after {times[begins]}"
         if reached < last:
-            return f"{direction} by {time_of(reached)}, stays {direction}"
-        return f"{direction}, through to {time_of(last)}"
+            return f"{direction} by {times[reached]}, stays {direction}"
+        return f"{direction}, through to {times[last]}"
 
     parts = [direction]
-    parts += [f"{extremes[n % 2]} at {time_of(turn)}" for n, turn in enumerate(turns[:-1])]
+    parts += [f"{extremes[n % 2]} at {times[turn]}" for n, turn in enumerate(turns[:-1])]
     if len(turns) > 5:
         return f"oscillates, first {parts[1]}"
     if len(turns) > 2:
@@ -94,7 +94,7 @@ def describe_curve(values: FloatArray, time_of: Callable[[int], str]) -> str:
     if remaining[-1] < -_NOTABLE:
         ending = f"then {'below' if rises else 'above'} the start"
     elif remaining.min() < _BACK:
-        ending = f"back by {time_of(turns[0] + int(np.argmax(remaining < _BACK)))}"
+        ending = f"back by {times[turns[0] + np.argmax(remaining < _BACK)]}"
     else:
         ending = "partly back"
     return ", ".join([*parts, ending])

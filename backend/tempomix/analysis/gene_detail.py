@@ -76,7 +76,9 @@ def gene_detail(result: Result, fit: Fit, row: int) -> GeneDetail:
     candidates = np.flatnonzero((prepared.rows != row) & (likeness > 0))
     nearest = candidates[np.argsort(-likeness[candidates])[:N_SIMILAR]]
     gene, *similar = GeneIndex(result, fit).describe(np.r_[row, prepared.rows[nearest]])
-    annotations = experiment.genes.iloc[row].drop("gene").dropna()
+    annotations = (
+        experiment.genes.iloc[row].drop(["gene", experiment.symbol_column or "gene"]).dropna()
+    )
     return GeneDetail(
         gene=gene,
         annotations={str(name): str(text) for name, text in annotations.items() if text != ""},

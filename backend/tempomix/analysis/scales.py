@@ -7,6 +7,7 @@ import numpy as np
 
 from tempomix.analysis.result import Result
 from tempomix.analysis.screening import PSEUDOCOUNT
+from tempomix.analysis.transforms import TRANSFORMS, log_offset, transform_of
 from tempomix.errors import InputError
 from tempomix.stats.arrays import FloatArray
 from tempomix.stats.profiles import observed_mean, standardized
@@ -64,12 +65,31 @@ def on_scale(result: Result, name: ScaleName | None = None) -> Scale:
         values = standardized(values)
     elif name == "fold-change":
         values = values - _starting_values(result, values)
-    return Scale(counts_of(values) if is_log else values, title, is_log, has_fit=False)
+    return Scale(np.exp2(values) - PSEUDOCOUNT if is_log else values, title, is_log, has_fit=False)
 
 
-def counts_of(profiles: FloatArray) -> FloatArray:
-    """From the scale of `Prepared.profiles` back to normalised counts."""
-    return np.exp2(profiles) - PSEUDOCOUNT
+def on_scale_of_gene(result: Result, position: int, curve: FloatArray) -> FloatArray:
+    """A fitted curve in a clustered gene's own units, with the level and amplitude it has."""
+    if model_scale(result) == "counts":
+        return curve
+    experiment, prepared = result.experiment, result.prepared
+    offset = log_offset(experiment, prepared.layout)
+    is_gaussian = result.settings.model == "gaussian"
+    transform = transform_of(experiment, result.settings, prepared.layout) if is_gaussian else "log"
+    scaled, means = prepared.scaled[position], prepared.profiles[prepared.rows[position]]
+    if experiment.value_kind != "continuous":
+        means = np.exp2(means.astype(float)) - offset
+    function = TRANSFORMS[transform].function
+    own = function(np.maximum(means, 0), offset) if function else means
+
+    # The model saw these values shifted and scaled, so a straight line leads back to them.
+    seen = np.isfinite(scaled) & np.isfinite(own)
+    terms = np.column_stack([np.ones(seen.sum()), scaled[seen]])
+    level, amplitude = np.linalg.lstsq(terms, own[seen])[0]
+    curve = level + amplitude * curve
+    if not function:
+        return curve
+    return np.maximum(curve, 0) ** 2 if transform == "sqrt" else np.exp2(curve) - offset
 
 
 def additive(result: Result, values: FloatArray) -> FloatArray:

@@ -4,11 +4,10 @@ import numpy as np
 
 from tempomix.analysis.gene_detail import replicates
 from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.scales import counts_of, model_scale
+from tempomix.analysis.scales import on_scale_of_gene
 from tempomix.figures import traces
 from tempomix.figures.theme import INK, MUTED, SYMBOLS, Figure, Trace, cluster_color, escape, figure
 from tempomix.figures.time_axis import Spacing, TimeAxis, condition_dash
-from tempomix.stats.arrays import FloatArray
 from tempomix.stats.design import SHARED
 
 
@@ -32,7 +31,7 @@ def gene_figure(result: Result, fit: Fit, row: int, spacing: Spacing = "real") -
         symbol = SYMBOLS[condition % len(SYMBOLS)]
         if cluster:
             points = traces.trajectory(result, fit, cluster, condition)
-            curve = _on_scale_of_gene(result, positions[0], points["fitted"].to_numpy())
+            curve = on_scale_of_gene(result, positions[0], points["fitted"].to_numpy())
             times = time_axis.positions(points["time"].to_numpy())
             curve = traces.floored(curve, is_log)
             data.append(traces.line(times, curve, color, 2, condition_dash(condition)))
@@ -67,16 +66,3 @@ def gene_figure(result: Result, fit: Fit, row: int, spacing: Spacing = "real") -
         width=400,
         height=270,
     )
-
-
-def _on_scale_of_gene(result: Result, position: int, curve: FloatArray) -> FloatArray:
-    """A fitted curve with the gene's own level and amplitude, which the model took out."""
-    if model_scale(result) == "counts":
-        return curve
-    prepared = result.prepared
-    scaled, profile = prepared.scaled[position], prepared.profiles[prepared.rows[position]]
-    seen = np.isfinite(scaled) & np.isfinite(profile)
-    terms = np.column_stack([np.ones(seen.sum()), scaled[seen]])
-    level, amplitude = np.linalg.lstsq(terms, profile[seen])[0]
-    curve = level + amplitude * curve
-    return curve if result.experiment.value_kind == "continuous" else counts_of(curve)

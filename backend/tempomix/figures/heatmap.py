@@ -94,6 +94,7 @@ def heatmap_figure(
         overlaying="y",
         range=y["range"],
         side="right",
+        ticklabelstandoff=4,
         showticklabels=len(shown) <= MOST_NAMED,
         tickvals=start + bands + 0.5,
         ticktext=genes,
@@ -181,7 +182,7 @@ def _design_bars(result: Result) -> tuple[list[Trace], dict[str, Any]]:
             domain=[0.016, 1],
             range=[-0.5, design.n_cells - 0.5],
             tickvals=cells,
-            ticktext=[f"{time:g}" for time in design.cell_times[cells]],
+            ticktext=[time_axis.label(time) for time in design.cell_times[cells]],
         ),
         "yaxis2": _bare(domain=[0.916, 0.936], anchor="x2", tickvals=[0], ticktext=["time"]),
     }

@@ -19,11 +19,12 @@ class TimeAxis:
     """Those sampled, in order."""
     unit: str | None
     spacing: Spacing
+    stages: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, result: Result, spacing: Spacing = "real") -> "TimeAxis":
         times = np.unique(result.prepared.layout.design.cell_times)
-        return cls(times, result.experiment.time_unit, spacing)
+        return cls(times, result.experiment.time_unit, spacing, result.experiment.stages)
 
     def positions(self, times: FloatArray) -> FloatArray:
         if self.spacing == "even":
@@ -33,8 +34,13 @@ class TimeAxis:
             return np.log1p((times - self.times[0]) / (self.times[1] - self.times[0]))
         return np.asarray(times, dtype=float)
 
+    def label(self, time: float) -> str:
+        return escape(self.stages[int(time) - 1], 12) if self.stages else f"{time:g}"
+
     @property
     def title(self) -> str:
+        if self.stages:
+            return "stage"
         spacing = {"real": None, "log": "log spacing", "even": "even spacing"}[self.spacing]
         notes = ", ".join(escape(note) for note in (short_unit(self.unit or ""), spacing) if note)
         return f"time ({notes})" if notes else "time"
@@ -42,11 +48,14 @@ class TimeAxis:
     def layout(self, width: float, titled: bool = True, **options: Any) -> dict[str, Any]:
         """An axis labelled at as many sampled times as fit in so many pixels."""
         positions = self.positions(self.times)
-        labels = [f"{time:g}" for time in self.times]
+        labels = [self.label(time) for time in self.times]
         pixel = np.ptp(positions) / width
+        lengths = np.array([len(label) for label in labels])
+        if np.allclose(np.diff(positions, 2), 0):
+            lengths[:] = lengths.max()  # so that evenly spaced times are labelled evenly
         shown = [0]
         for index in range(1, len(labels)):
-            room = 3.2 * (len(labels[index]) + len(labels[shown[-1]])) + 5
+            room = 3.2 * (lengths[index] + lengths[shown[-1]]) + 5
             if positions[index] - positions[shown[-1]] >= room * pixel:
                 shown.append(index)
         defaults = {

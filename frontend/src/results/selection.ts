@@ -19,7 +19,7 @@ export interface Selection {
 }
 
 function toQuery(changes: Selection, shown: Selection["fit"]): Query {
-  const { view: _view, fit, genes, ...numbers } = changes;
+  const { view, fit, genes, ...numbers } = changes;
   return {
     // A cluster's number means nothing in another fit: choosing one names the fit, and choosing
     // a fit forgets the cluster.
@@ -32,6 +32,8 @@ function toQuery(changes: Selection, shown: Selection["fit"]): Query {
     }),
     // The heatmap's zoom gives way to a new choice of cluster.
     ...("cluster" in changes && { rows: undefined }),
+    // An old search must not hide the genes that have just been asked for.
+    ...((genes || (view && "cluster" in changes)) && { search: undefined, show: undefined }),
     ...("genes" in changes && { genes: genes?.join("\n") }),
     ...numbers,
   };
@@ -49,7 +51,9 @@ export function useSelection() {
     covariance: params.get("covariance"),
     cluster: number("cluster"),
     gene: number("gene"),
-    genes: params.get("genes")?.split("\n"),
+    get genes() {
+      return params.get("genes")?.split("\n");
+    },
     select: (changes: Selection) => change(toQuery(changes, shown), { path: pathOf(changes) }),
     /** The target of a link that selects. */
     linkTo: (changes: Selection) => to(toQuery(changes, shown), pathOf(changes)),

@@ -1,9 +1,12 @@
 import { Box, Container, Group, Text } from "@mantine/core";
-import { NavLink, Outlet } from "react-router";
+import { useEffect } from "react";
+import { NavLink, Outlet, useLocation } from "react-router";
 
 import logo from "./logo.svg";
 
 export function Shell() {
+  const { pathname } = useLocation();
+  useEffect(() => void scrollTo(0, 0), [pathname]);
   return (
     <>
       <Box component="header" bg="white" style={{ boxShadow: "0 1px var(--mantine-color-gray-3)" }}>

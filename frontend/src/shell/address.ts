@@ -2,13 +2,24 @@ import { useLocation, useNavigate } from "react-router";
 
 import type { Query } from "@/api/client";
 
+// A pasted list can make the address very long, and every link on the page carries it. So it is
+// decoded once for all, and links copy its parts as they are.
+let parsed = { search: "", params: new URLSearchParams() };
+
+function paramsOf(search: string): URLSearchParams {
+  if (parsed.search !== search) parsed = { search, params: new URLSearchParams(search) };
+  return parsed.params;
+}
+
 function withChanges(search: string, changes: Query): string {
-  const params = new URLSearchParams(search);
-  for (const [name, value] of Object.entries(changes)) {
-    if (value == null || value === "") params.delete(name);
-    else params.set(name, String(value));
-  }
-  return params.toString();
+  const kept = search
+    .replace(/^\?/, "")
+    .split("&")
+    .filter((part) => part && !Object.hasOwn(changes, part.split("=", 1)[0]!));
+  const added = Object.entries(changes)
+    .filter(([, value]) => value != null && value !== "")
+    .map(([name, value]) => new URLSearchParams({ [name]: String(value) }).toString());
+  return [...kept, ...added].join("&");
 }
 
 /** The query of the address bar, which holds all that a link must bring back. */
@@ -16,7 +27,7 @@ export function useAddress() {
   const { pathname, search } = useLocation();
   const navigate = useNavigate();
   return {
-    params: new URLSearchParams(search),
+    params: paramsOf(search),
     /** A link's target: this address with some values changed, or removed if undefined. */
     to: (changes: Query, path = pathname) => ({
       pathname: path,

@@ -50,6 +50,7 @@ export const cssVariables: CSSVariablesResolver = () => ({
     "--mantine-color-error": "#b3261e",
     "--mantine-color-red-filled": "#b3261e",
     "--mantine-color-red-text": "#b3261e",
+    "--mantine-color-red-light": "#fcedeb",
     "--mantine-color-red-light-color": "#9c1f18",
     "--mantine-color-yellow-light": "#fdf3d7",
     "--mantine-color-yellow-light-color": "#6f4e00",

@@ -17,37 +17,46 @@ import { type Gene, type GeneQuery, PAGE_SIZE, useGeneSearch } from "./queries";
 const ROW_HEIGHT = 30;
 
 const COLUMNS: (Column<Gene> & { key?: GeneQuery["sort"] })[] = [
-  { key: "gene", header: "Gene", width: "20%", cell: (gene) => <GeneLink gene={gene} /> },
-  { key: "symbol", header: "Symbol", width: "13%", cell: (gene) => gene.symbol },
+  { key: "gene", header: "Gene", cell: (gene) => <GeneLink gene={gene} /> },
+  {
+    key: "symbol",
+    header: "Symbol",
+    width: "15%",
+    cell: (gene) => <span title={gene.symbol ?? undefined}>{gene.symbol}</span>,
+  },
   {
     key: "cluster",
     header: "Cluster",
-    width: "14%",
+    width: "13%",
     cell: (gene) => (gene.cluster ? <ClusterLabel cluster={gene.cluster} /> : "–"),
   },
-  { header: "Status", width: 130, cell: (gene) => <Status gene={gene} /> },
+  { header: "Status", width: 124, cell: (gene) => <Status gene={gene} /> },
   {
     key: "posterior",
     header: "Posterior",
     numeric: true,
+    width: "10%",
     cell: (gene) => formatNumber(gene.posterior, 3),
   },
   {
     key: "correlation",
     header: "Correlation with curve",
     numeric: true,
+    width: "12%",
     cell: (gene) => formatNumber(gene.correlation, 2),
   },
   {
     key: "log2_range",
     header: "Range (log2)",
     numeric: true,
+    width: "8%",
     cell: (gene) => formatNumber(gene.log2_range, 2),
   },
   {
     key: "q_value",
     header: "q-value of change",
     numeric: true,
+    width: "10%",
     cell: (gene) => formatPValue(gene.q_value),
   },
 ];

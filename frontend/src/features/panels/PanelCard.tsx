@@ -87,7 +87,7 @@ export function PanelCard({ summary, options, height }: Props) {
       />
       <Box px="sm" pb={6}>
         {note && (
-          <Text size="xs" c="gray.7" fs="italic" lineClamp={3} title={note} mb={4}>
+          <Text size="xs" c="gray.7" fs="italic" lineClamp={3} title={note} my={4}>
             {note}
           </Text>
         )}

@@ -105,7 +105,8 @@ function Key({ overview }: Overview) {
         {isLines
           ? `Thin: an even sample of up to ${most_lines} genes; click one to open it.`
           : "Ribbons: the middle 50% and 90% of the genes."}
-        {!isFitted && options.scale === "fold-change" && " Change is from the first time point."}
+        {options.scale === "fold-change" &&
+          ` Change is from ${isFitted ? "each gene's mean" : "the first time point"}.`}
         {!isFitted && options.scale !== "shape" && " Each panel has its own axis."}
         {isLines && has_imputed && " Rings: imputed values."}
         {genes && (

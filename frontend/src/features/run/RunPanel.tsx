@@ -4,14 +4,15 @@ import { ChevronDown, ChevronRight, Play } from "lucide-react";
 import { type FormEvent } from "react";
 import { useNavigate } from "react-router";
 
-import { api, type Schemas } from "@/api/client";
+import { api } from "@/api/client";
 import { Section } from "@/components/Section";
 import { ErrorState, Loaded } from "@/components/States";
 import { LabelInputs, useNewLabels } from "@/features/library/Labels";
+import type { Analysis } from "@/results/fit";
 
 import { SettingsForm } from "./SettingsForm";
 
-export type Settings = Partial<Schemas["Settings"]>;
+export type Settings = Partial<Analysis["settings"]>;
 
 interface Props {
   datasetId: string;
@@ -51,8 +52,7 @@ export function RunPanel(props: Props) {
       <Section
         title="Run"
         description={
-          blocked ??
-          "The defaults suit RNA-seq counts: genes that change are grouped by the shape of their response."
+          blocked ?? "By default, the genes that change are grouped by the shape of their response."
         }
         actions={
           <>

@@ -1,0 +1,113 @@
+"""What a user waits for in Chromium, at 1280 by 800, until all that is in view is drawn.
+
+Every repeat starts from a new browser context, so nothing comes from a cache. The times include
+the two frames in which the page must stay calm, about 0.03 s.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from statistics import median
+from time import perf_counter
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from benchmarks.harness import Outcome, Timing, case
+from benchmarks.inputs import LARGE, SMALL, Input
+from tests.support.browser import launch, settle
+from tests.support.server import Server, running_server
+
+INPUTS = (SMALL, LARGE, "human_tcell")
+REPEATS = 5
+
+# From the event to the drawing by the page's own clock, which leaves out Playwright's checks.
+_MARK_EVENTS = """for (const type of ["click", "input"])
+    addEventListener(type, () => { window.actedAt ??= performance.now() }, true)"""
+
+
+@contextmanager
+def _product(data: Input) -> Iterator[tuple[Server, Browser]]:
+    with running_server(data.scratch / "server") as server, sync_playwright() as playwright:
+        server.wait_for_workers()
+        yield server, launch(playwright)
+
+
+def _median(browser: Browser, measure: Callable[[Page], float]) -> Timing:
+    seconds = []
+    for _ in range(REPEATS):
+        with browser.new_page(viewport={"width": 1280, "height": 800}) as page:
+            seconds.append(measure(page))
+    return Timing(median(seconds))
+
+
+def _against(timing: Timing, allowed: float) -> Outcome:
+    return Outcome(timing, "", "the time allowed", Timing(allowed))
+
+
+def _open(page: Page, url: str) -> float:
+    page.goto(url)
+    settle(page)
+    return page.evaluate("performance.now()") / 1000
+
+
+def opening(data: Input) -> Outcome:
+    with _product(data) as (server, browser):
+        analysis = server.analyse(server.upload(*data.files), clusters="20")
+        url = f"{server.url}/#/analyses/{analysis['id']}"
+        return _against(_median(browser, partial(_open, url=url)), 1)
+
+
+def acting(data: Input, view: str, act: Callable[[Page], None]) -> Outcome:
+    def measure(page: Page) -> float:
+        _open(page, f"{server.url}/#/analyses/{analysis['id']}/{view}")
+        page.evaluate(_MARK_EVENTS)
+        act(page)
+        settle(page)
+        return page.evaluate("performance.now() - actedAt") / 1000
+
+    with _product(data) as (server, browser):
+        analysis = server.analyse(server.upload(*data.files), clusters="20")
+        return _against(_median(browser, measure), 0.2)
+
+
+def running(data: Input, until_done: bool) -> Outcome:
+    """From a click on Run, with the upload read and the worker warm."""
+
+    def measure(page: Page) -> float:
+        page.set_default_timeout(300_000)
+        _open(page, f"{server.url}/#/datasets/{dataset}")
+        page.get_by_role("button", name="Run", exact=True).click()
+        started = perf_counter()
+        page.get_by_role("article", name="Cluster 2").locator(".scatterlayer path").first.wait_for()
+        first_panels = perf_counter() - started
+        page.get_by_text("Recommended:").wait_for()
+        settle(page)
+        return perf_counter() - started if until_done else first_panels
+
+    with _product(data) as (server, browser):
+        dataset = server.upload(*data.files)
+        return _against(_median(browser, measure), 10 if until_done else 3)
+
+
+def _tab(name: str) -> Callable[[Page], None]:
+    return lambda page: page.get_by_role("tab", name=name).click()
+
+
+ACTS: dict[str, tuple[str, Callable[[Page], None]]] = {
+    "switch to the panels": ("bic", _tab("Panels")),
+    "switch to the BIC": ("panels", _tab("BIC")),
+    "switch to the genes": ("panels", _tab("Genes")),
+    "switch to the heatmap": ("panels", _tab("Heatmap")),
+    "switch the scale": ("panels", lambda page: page.get_by_text("Counts", exact=True).click()),
+    "gene search": ("genes", lambda page: page.get_by_role("searchbox").fill("123")),
+    "gene view": (
+        "genes",
+        lambda page: page.get_by_role("table").get_by_role("link").first.click(),
+    ),
+}
+
+case("open an analysis", "browser", INPUTS, 1)(opening)
+for feature, (view, act) in ACTS.items():
+    case(feature, "browser", INPUTS, 1)(partial(acting, view=view, act=act))
+for feature, until_done in [("run to first panels", False), ("run to all done", True)]:
+    case(feature, "browser", INPUTS, 1)(partial(running, until_done=until_done))
