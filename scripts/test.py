@@ -13,9 +13,10 @@ PACKAGES = {
     "curl": "curl",
     "docker-compose": "docker-compose",
     "git": "git",
+    "jq": "jq",
     "nginx": "nginx-light",
     "openssl": "openssl",
-    "pg_config": "postgresql",
+    "pg_ctlcluster": "postgresql",
     "redis-server": "redis-server",
 }
 

@@ -1,5 +1,6 @@
 """A real `tempomix serve`, as its own process, for tests and benchmarks."""
 
+import json
 import os
 import socket
 import subprocess
@@ -76,6 +77,12 @@ class Server:
         for process in self.processes:
             stop(process)
         self.client.close()
+
+    def events(self, event, **fields):
+        """The lines of the log that tell of this event, and have these fields."""
+        lines = self.log.read_text().split("\n")[:-1]
+        logged = [json.loads(line) for line in lines if line.startswith("{")]
+        return [line for line in logged if (fields | {"event": event}).items() <= line.items()]
 
     def wait_for_workers(self, n_workers=1):
         wait_for(lambda: self.client.get("/health").json()["n_workers"] >= n_workers)

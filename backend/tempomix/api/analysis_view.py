@@ -12,6 +12,12 @@ from tempomix.jobs.client import Jobs
 from tempomix.store.results import Outline
 from tempomix.store.rows import AnalysisRow, JobStatus
 
+NO_FINDINGS: dict[str, Any] = {
+    "model": None, "n_genes": None, "n_clustered": None, "n_missing": 0, "no_change": False,
+    "bic": [], "recommended": None, "recommended_covariance": None, "best_bic": None,
+    "reason": None, "notes": [], "warnings": [], "software_version": None, "format_version": None,
+}  # fmt: skip
+
 
 class AnalysisSummary(BaseModel):
     """What comes from the result is null until the first fit is done, and final when all are."""
@@ -49,7 +55,9 @@ class Analysis(AnalysisSummary):
     bic: list[BicRow]
     best_bic: int | None = Field(description="The position in `bic` of the plain BIC winner.")
     reason: str | None
+    n_missing: int = Field(description="Cells of the upload that are missing or were filled in.")
     notes: list[str]
+    warnings: list[str] = Field(description="The notes that must not be missed.")
     checksum: str
     software_version: str | None
     format_version: int | None
@@ -82,7 +90,7 @@ def _fields_of(rows: Sequence[AnalysisRow], jobs: Jobs) -> list[dict[str, Any]]:
 
 def _findings(stored: dict[str, Any] | None) -> dict[str, Any]:
     if stored is None:
-        return dict.fromkeys(FROM_RESULT) | {"no_change": False, "bic": [], "notes": []}
+        return NO_FINDINGS
     outline = Outline(**stored)
     chosen = outline.scores[outline.recommendation.fit]
     return {
@@ -92,9 +100,3 @@ def _findings(stored: dict[str, Any] | None) -> dict[str, Any]:
         "recommended_covariance": chosen.covariance,
         "bic": [{**dict(score), "recommended": score is chosen} for score in outline.scores],
     }
-
-
-FROM_RESULT = (
-    "model", "n_genes", "n_clustered", "recommended", "recommended_covariance", "best_bic",
-    "reason", "software_version", "format_version",
-)  # fmt: skip

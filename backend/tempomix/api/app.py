@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 from fastapi import Depends, FastAPI, Response
+from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
@@ -44,6 +45,8 @@ def create_app(jobs: Jobs) -> FastAPI:
     app = describe_api()
     app.state.jobs = jobs
     app.servers = [{"url": config.path_prefix}] if config.path_prefix else []
+    if config.is_protected:  # on loopback, compressing takes longer than sending
+        app.add_middleware(GZipMiddleware, compresslevel=1)
     app.add_middleware(Guard, config=config)
     handle_errors(app)
     app.add_route("/docs", _docs_page, include_in_schema=False)

@@ -43,7 +43,7 @@ def sign_in_link(config: ServerConfig) -> str:
         host = socket.gethostname()
     address = str(config.public_url or f"http://{host}:{config.port}").rstrip("/") + "/"
     # After the #, the token reaches no proxy's log.
-    token = f"#/signin?token={current_token(config.data_dir)}" if config.is_protected else ""
+    token = f"#/?token={current_token(config.data_dir)}" if config.is_protected else ""
     return address + token
 
 

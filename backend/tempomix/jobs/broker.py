@@ -26,6 +26,7 @@ class Broker:
             broker_transport_options=timeouts if url else {"polling_interval": 0.02},
             broker_connection_max_retries=None,
             broker_connection_retry_on_startup=True,
+            worker_cancel_long_running_tasks_on_connection_loss=True,  # applies to no task of ours
             worker_enable_remote_control=False,
             worker_prefetch_multiplier=1,
         )

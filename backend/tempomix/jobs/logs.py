@@ -20,8 +20,8 @@ class EventFormatter(logging.Formatter):
         if sys.stderr.isatty():
             pairs = [f"{key}={item!r}" for key, item in details.items()]
             return " ".join([f"{time.astimezone():%H:%M:%S}", event, *pairs, *trace.values()])
-        header = {"time": time.isoformat(), "level": record.levelname, "event": event}
-        return json.dumps(header | details | trace, default=str)
+        header = {"time": time.isoformat(), "level": record.levelname, "pid": record.process}
+        return json.dumps(header | {"event": event} | details | trace, default=str)
 
 
 def set_up_logging(level: str) -> None:

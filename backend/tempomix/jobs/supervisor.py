@@ -5,6 +5,7 @@ It beats the worker's heartbeat from outside, so no computation, however long, c
 
 import logging
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -28,21 +29,24 @@ GRACE_SECONDS = 4
 logger = logging.getLogger(__name__)
 
 
+def is_working_here(store: Store) -> bool:
+    return any(name.startswith(f"{socket.gethostname()}/") for name in Queue(store).workers())
+
+
 class WorkerProcess:
     def __init__(self, store: Store) -> None:
-        self.id = new_id()
-        self.was_killed = False
+        self.id = f"{socket.gethostname()}/{new_id()}"
+        self.was_killed = self.was_ready = False
         self.process = psutil.Popen(
             # -P: a file in the current folder must not stand in for a module.
             [sys.executable, "-P", "-m", "tempomix.jobs.worker", self.id],
             stdin=subprocess.PIPE,
             bufsize=0,
             start_new_session=True,  # Ctrl-C is for the supervisor, which hands the job back
-            env=os.environ | {"C_FORCE_ROOT": "1"},  # Celery's worry is pickle, which is off
         )
         self._send(store.config.model_dump_json().encode() + b"\n")
         os.set_blocking(self.process.stdin.fileno(), False)
-        logger.info("worker started", extra={"worker": self.id, "pid": self.process.pid})
+        logger.info("worker started", extra={"worker": self.id})
 
     def _send(self, message: bytes) -> None:
         with suppress(OSError, ValueError):  # it has ended, and is about to be replaced
@@ -63,7 +67,7 @@ class Supervisor:
     def __init__(self, store: Store) -> None:
         self._store, self._queue = store, Queue(store)
         self._worker = WorkerProcess(store)
-        self._woken, self._stopping = Event(), False
+        self._woken, self._stopping, self._last_start_failed = Event(), False, False
         self._due: dict[str, float] = {}
         self._state: tuple[object, float] = (None, 0.0)
 
@@ -82,8 +86,8 @@ class Supervisor:
             self._woken.clear()
             try:
                 self._tick()
-            except (SQLAlchemyError, OSError, psutil.Error) as error:
-                logger.warning("supervision interrupted", extra={"reason": str(error)})
+            except Exception as error:  # mostly the database, but nothing may end this loop
+                logger.warning("supervision interrupted", extra={"reason": repr(error)})
                 time.sleep(1)
             self._woken.wait(TICK_SECONDS)
         self._worker.kill()
@@ -94,7 +98,9 @@ class Supervisor:
         if self._is_due("beat", BEAT_SECONDS):
             if self._worker.was_killed or self._worker.process.poll() is not None:
                 self._replace_worker()
-            self._queue.beat(self._worker.id)
+            # A worker that keeps dying as it starts must not pass for a live one.
+            if self._worker.was_ready or not self._last_start_failed:
+                self._queue.beat(self._worker.id)
             for job in self._queue.reconcile():
                 logger.warning("job lost its worker", extra={"job": job.id, "status": job.status})
                 self._store.discard_attempt(job)
@@ -118,6 +124,7 @@ class Supervisor:
         crashed = not self._worker.was_killed
         if crashed:
             logger.warning("worker died", extra={"exit_code": self._worker.process.returncode})
+        self._last_start_failed = crashed and not self._worker.was_ready
         self._queue.retire(self._worker.id, crashed)
         self._worker.kill()
         self._worker = WorkerProcess(self._store)
@@ -127,6 +134,7 @@ class Supervisor:
         if self._worker.id not in workers or self._worker.was_killed:
             return
         worker, job = workers[self._worker.id]
+        self._worker.was_ready = worker.is_ready
         seconds = self._seconds_in((worker.id, worker.job_id, job and job.attempt))
         n_free = sum(other.is_ready and held is None for other, held in workers.values())
         if job is None and worker.job_id is not None:

@@ -6,6 +6,7 @@ supervisor is gone, however it went, and this process ends too.
 
 import os
 import sys
+import warnings
 from threading import Event, Thread
 
 from tempomix.jobs.logs import set_up_logging
@@ -25,6 +26,7 @@ def main(worker_id: str) -> None:
     Thread(target=listen_to_supervisor, args=[rung], daemon=True).start()
 
     # Imported only now, so that a supervisor's end is noticed while the kernels load.
+    from celery.exceptions import SecurityWarning
     from celery.signals import setup_logging, worker_ready
 
     from tempomix.analysis.pipeline import warm_up
@@ -45,6 +47,7 @@ def main(worker_id: str) -> None:
             broker.ring()
 
     Thread(target=pass_rings_on, daemon=True).start()
+    warnings.simplefilter("ignore", SecurityWarning)  # about root, but messages carry no code
     setup_logging.connect(lambda **_: None, weak=False)  # or Celery replaces our log format
     worker_ready.connect(lambda **_: answer(), weak=False)
     broker.celery.Worker(

@@ -4,9 +4,11 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import BaseModel
 
 from tempomix import __version__
+from tempomix.analysis.record import notes_of
 from tempomix.analysis.result import Recommendation, Result, Score
 from tempomix.analysis.settings import ModelName
 from tempomix.store.archive import FORMAT_VERSION, write_archive
@@ -22,7 +24,9 @@ class Outline(BaseModel):
     model: ModelName | None
     n_genes: int
     n_clustered: int
+    n_missing: int
     notes: list[str]
+    warnings: list[str]
     format_version: int
     software_version: str
 
@@ -36,16 +40,19 @@ class ResultWriter:
 
     def write(self, result: Result) -> Outline:
         shared = [f.name for f in fields(result) if f.name not in ("fits", "recommendation")]
-        base = replace(result, fits=())
+        base, experiment = replace(result, fits=()), result.experiment
+        n_filled = 0 if experiment.filled is None else experiment.filled.sum()
         return Outline(
             base_file=self._file_of(base, parts=[getattr(base, name) for name in shared]),
             fit_files=[self._file_of(fit, parts=[fit]) for fit in result.fits],
             scores=[fit.score for fit in result.fits],
             recommendation=result.recommendation,
             model=result.settings.model,
-            n_genes=len(result.experiment.genes),
+            n_genes=len(experiment.genes),
             n_clustered=len(result.prepared.rows),
-            notes=[*result.experiment.notes, *result.prepared.notes],
+            n_missing=int(np.isnan(experiment.values).sum() + n_filled),
+            notes=list(notes_of(result)),
+            warnings=list(experiment.warnings),
             format_version=FORMAT_VERSION,
             software_version=__version__,
         )

@@ -72,8 +72,11 @@ def get_analysis(analysis: AnalysisDep, jobs: JobsDep) -> Analysis:
 
 
 @router.patch("/analyses/{analysis_id}")
-def edit_analysis(analysis: AnalysisDep, edit: AnalysisEdit, jobs: JobsDep) -> Analysis:
-    changes = edit.model_dump(exclude_none=True)
+def edit_analysis(
+    analysis: AnalysisDep, edit: AnalysisEdit, jobs: JobsDep, user: UserDep
+) -> Analysis:
+    """Behind a sign-on proxy the owner stays as it is."""
+    changes = edit.model_dump(exclude_none=True, exclude={"owner"} if user else None)
     return view_of(jobs.store.edit_analysis(analysis.id, **changes), jobs)
 
 

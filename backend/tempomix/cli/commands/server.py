@@ -39,14 +39,21 @@ def serve(
 
 
 @app.command()
-def worker(data_dir: DataDir = None) -> None:
+def worker(
+    check: Annotated[
+        bool, typer.Option("--check", help="Start none: exit with 1 unless one is alive here.")
+    ] = False,
+    data_dir: DataDir = None,
+) -> None:
     """Run a lab server's jobs, one at a time. Start as many as you like."""
     config = _configure(data_dir=data_dir)
     if not config.broker_url:
         raise InputError("Set TEMPOMIX_BROKER_URL. Without it, `tempomix serve` runs its own jobs.")
-    from tempomix.jobs.supervisor import Supervisor
+    from tempomix.jobs.supervisor import Supervisor, is_working_here
     from tempomix.store.store import Store
 
+    if check:
+        raise typer.Exit(0 if is_working_here(Store(config)) else 1)
     supervisor = Supervisor(Store.open(config))
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: supervisor.stop())

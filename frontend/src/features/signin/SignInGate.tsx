@@ -40,6 +40,7 @@ export function SignInGate({ children }: { children: ReactNode }) {
 
   if (session.isPending) return null;
   if (session.data?.is_signed_in !== false) return children;
+  if (linked && !typed && (signIn.isIdle || signIn.isPending)) return null;
   return (
     <Center component="main" mih="80vh" p="md">
       <Paper component="form" onSubmit={submit} withBorder p="xl" w={440}>

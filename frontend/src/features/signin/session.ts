@@ -6,8 +6,10 @@ export function useSession() {
   return api.useQuery("get", "/api/v1/session", undefined, { staleTime: Infinity });
 }
 
-export function refreshSession() {
-  return queryClient.invalidateQueries({ queryKey: SESSION.queryKey });
+export async function refreshSession() {
+  // An answer that is still on its way tells of the time before.
+  await queryClient.cancelQueries({ queryKey: SESSION.queryKey });
+  await queryClient.invalidateQueries({ queryKey: SESSION.queryKey });
 }
 
 /** A token may be changed while the page is open. Any request can be the first to find out. */

@@ -1,0 +1,94 @@
+import io
+import json
+from dataclasses import dataclass, fields
+from zipfile import ZipFile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+from tempomix.analysis.pipeline import run_analysis
+from tempomix.analysis.reading import build_experiment
+from tempomix.analysis.result import Result
+from tempomix.analysis.settings import Settings
+from tempomix.store.archive import MANIFEST, read_archive, write_archive
+from tempomix.store.errors import NewerFormat
+from tempomix.store.results import ResultWriter
+
+
+@dataclass(frozen=True)
+class Specimen:
+    array: np.ndarray
+    table: pd.DataFrame
+    sets: dict[str, tuple[str, ...]]
+    number: float
+
+
+def assert_same(actual, expected):
+    assert type(actual) is type(expected) or isinstance(expected, np.generic)
+    if isinstance(expected, pd.DataFrame):
+        pd.testing.assert_frame_equal(actual, expected, check_exact=True)
+    elif isinstance(expected, np.ndarray | float):
+        np.testing.assert_array_equal(actual, expected, strict=True)
+    elif hasattr(expected, "__dataclass_fields__"):
+        for field in fields(expected):
+            assert_same(getattr(actual, field.name), getattr(expected, field.name))
+    elif isinstance(expected, tuple):
+        for pair in zip(actual, expected, strict=True):
+            assert_same(*pair)
+    else:
+        assert actual == expected
+
+
+@settings(derandomize=True, max_examples=40, deadline=None, database=None)
+@given(
+    array=arrays.arrays(st.sampled_from(["f8", "f4", "i8", "?"]), arrays.array_shapes(min_side=0)),
+    names=st.lists(st.text(max_size=3), min_size=1, max_size=4),
+    sets=st.dictionaries(st.sampled_from(["array", "fields", ""]), st.tuples(st.text())),
+    number=st.floats(),
+)
+def test_a_value_comes_back_as_it_was(tmp_path_factory, array, names, sets, number):
+    path = tmp_path_factory.getbasetemp() / "specimen.zip"
+    specimen = Specimen(array, pd.DataFrame([names], columns=names), sets, number)
+    write_archive(path, specimen)
+    assert_same(read_archive(path, Specimen), specimen)
+
+
+@pytest.mark.parametrize("model", ["pattern", "level"])
+def test_a_result_comes_back_as_it_was_and_each_fit_is_written_once(tmp_path, dataset, model):
+    options, writer = Settings(model=model, clusters="1-3"), ResultWriter(tmp_path / "parts")
+    experiment = build_experiment(dataset, options)
+    result = run_analysis(experiment, options, lambda now: now.result and writer.write(now.result))
+    writer.write(result)
+    assert len(list((tmp_path / "parts").iterdir())) == 1 + 3
+
+    write_archive(tmp_path / "whole.zip", result)
+    assert_same(read_archive(tmp_path / "whole.zip", Result), result)
+
+
+def test_a_pickle_is_not_read(tmp_path):
+    pickled = io.BytesIO()
+    np.save(pickled, np.array([{"any": "object"}]), allow_pickle=True)
+    with ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr(MANIFEST, json.dumps({"format": 1, "value": {"array": "0.npy"}}))
+        archive.writestr("0.npy", pickled.getvalue())
+    with pytest.raises(ValueError, match="allow_pickle"):
+        read_archive(tmp_path / "a.zip", np.ndarray)
+
+
+def test_a_newer_file_is_refused(tmp_path):
+    with ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr(MANIFEST, json.dumps({"format": 99, "value": 1}))
+    with pytest.raises(NewerFormat):
+        read_archive(tmp_path / "a.zip", int)
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    write_archive(tmp_path / "a.zip", 1)
+    with pytest.raises(TypeError):
+        write_archive(tmp_path / "a.zip", [np.zeros(3), object()])
+    assert read_archive(tmp_path / "a.zip", int) == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["a.zip"]
