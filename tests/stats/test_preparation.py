@@ -48,7 +48,7 @@ def test_the_test_of_change_agrees_with_edger(compared):
 
 
 @pytest.mark.parametrize("n_replicates", [1, 2, 3])
-@pytest.mark.parametrize("missing", [0, 0.1])
+@pytest.mark.parametrize("missing", [0, 0.1, 0.3])
 def test_few_of_the_genes_kept_are_flat(n_replicates, missing):
     flat = []
     for seed in range(3):

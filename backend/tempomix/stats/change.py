@@ -183,8 +183,9 @@ def moderate(
     logs = np.log(np.maximum(deviances[known] / df, 1e-4)) - bias
     expected = _running_mean(covariate[known], logs, covariate, 0)
 
-    unexplained = np.var(logs - expected[known], ddof=1)
-    unexplained -= special.polygamma(1, distinct_halves)[position].mean()
+    # The log variance of a gene with few degrees of freedom is too noisy to say much about this.
+    by_chance = special.polygamma(1, distinct_halves)[position]
+    unexplained = np.average((logs - expected[known]) ** 2 - by_chance, weights=df**2)
     halves = np.geomspace(min(_MOST_PRIOR_DF, df.sum()) / 2, 0.25, 100)
     half = np.interp(unexplained, special.polygamma(1, halves), halves)
     prior = np.exp(expected + special.digamma(half) - np.log(half))

@@ -163,7 +163,7 @@ def _summarize(
     pivots: FloatArray,
     summary: FloatArray,
 ) -> None:
-    deviances, seen = np.zeros(_LANES), np.zeros(_LANES)
+    deviances, seen, zeros = np.zeros(_LANES), np.zeros(_LANES), np.zeros(_LANES)
     squares, poisson, scale = np.zeros(_LANES), np.zeros(_LANES), np.zeros(_LANES)
     for s in range(len(counts)):
         for j in range(_LANES):
@@ -174,12 +174,14 @@ def _summarize(
             informative = count > 0 or (count == 0 and mean > _FITTED_ZERO)
             weight = (size / (size + mean)) ** 2 if informative else 0.0
             seen[j] += informative
+            zeros[j] += count == 0 and not informative
             squares[j] += weight * (count - mean) ** 2 if informative else 0.0
             poisson[j] += weight * mean
             scale[j] += weight * mean * mean
     for j in range(_LANES):
         df = seen[j]
         for a in range(len(pivots)):
-            df -= pivots[a, a, j] > 3 * _FITTED_ZERO
+            # A coefficient that only fitted zeros speak for has used up no informative cell.
+            df -= pivots[a, a, j] > (3 * _FITTED_ZERO if zeros[j] else 1000 * _RIDGE)
         summary[0, j], summary[1, j] = max(deviances[j], 0.0), max(df, 0.0)
         summary[2, j] = (squares[j] * seen[j] / df - poisson[j]) / scale[j] if df > 0 else np.nan
