@@ -18,6 +18,10 @@ _LEAST_POSTERIOR = 1e-3
 
 def settings_to_compare(result: Result) -> dict[Algorithm, Settings]:
     """The same analysis, over the same numbers of clusters, with EM and each hybrid."""
+    if result.settings.model == "gaussian":
+        raise InputError(
+            "The gaussian model is fitted by EM alone, so there is nothing to compare."
+        )
     if result.edits:
         raise InputError("Compare the algorithms on the analysis that this one was edited from.")
     settings = settings_as_fitted(result)
@@ -47,7 +51,7 @@ def mean_variance_table(result: Result, fit: Fit) -> pd.DataFrame:
     for cluster, weights in enumerate(fit.posteriors[genes].T):
         own = np.flatnonzero(weights > _LEAST_POSTERIOR)
         means, dispersions, freedom = _moments(
-            result, fit, cluster, genes[own], counts[own], shares[own]
+            result, fit, cluster, genes[own], counts[own], depths[own], shares[own]
         )
         with np.errstate(invalid="ignore", divide="ignore"):
             poisson = 1 / (means * depths[own])
@@ -59,7 +63,13 @@ def mean_variance_table(result: Result, fit: Fit) -> pd.DataFrame:
 
 
 def _moments(
-    result: Result, fit: Fit, cluster: int, genes: IntArray, counts: FloatArray, shares: FloatArray
+    result: Result,
+    fit: Fit,
+    cluster: int,
+    genes: IntArray,
+    counts: FloatArray,
+    depths: FloatArray,
+    shares: FloatArray,
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
     """Fitted means and dispersions, and the share of the scatter that fitting a level leaves."""
     prepared, curve, table = result.prepared, fit.curves[cluster], fit.parameters
@@ -78,8 +88,12 @@ def _moments(
     dispersions = prepared.dispersions[rows, None] * shares + np.expm1(
         own["spread"] * amplitudes**2
     )
-    means = shapes * np.nanmean(counts / shapes, axis=1, keepdims=True)
-    return means, dispersions, 1 - 1 / np.isfinite(counts).sum(axis=1, keepdims=True)
+    # The level is each gene's own: a mean of its cells, weighted by their precision.
+    rough = shapes * np.nanmean(counts / shapes, axis=1, keepdims=True)
+    precisions = 1 / (1 / (np.maximum(rough, 1e-9) * depths) + dispersions)
+    leverages = precisions / np.nansum(precisions, axis=1, keepdims=True)
+    means = shapes * np.nansum(leverages * counts / shapes, axis=1, keepdims=True)
+    return means, dispersions, 1 - leverages
 
 
 def _binned(weights: FloatArray, means: FloatArray, *relative: FloatArray) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from tempomix.errors import InputError
 from tempomix.stats.arrays import FloatArray
 from tempomix.stats.driver import Climb, Stopping
 from tempomix.stats.mixture import Mixture, as_proportions, expect, from_memberships
-from tempomix.stats.partitions import split
+from tempomix.stats.partitions import memberships_of, split
 from tempomix.stats.starts import Attempt
 from tempomix.stats.threads import thread_pool
 
@@ -54,9 +54,10 @@ def apply_edit(result: Result, edit: Edit, checkpoint: Callable[[], None] = lamb
         models = set_up(result.experiment, settings).models
         model = next(model for model in models if model.covariance == parent.score.covariance)
         stopping = Stopping(settings.tolerance, settings.max_iterations, checkpoint)
-        run, posteriors = _refit(model, parent, edit, stopping, settings.seed)
+        run, weights, posteriors = _refit(model, parent, edit, stopping, settings.seed)
         attempt = Attempt("edited clusters", run.trace[0][0], model.family.n_genes)
-        fit = describe_fit(model, layout, run, [attempt], settings.max_correlation)
+        known = memberships_of(weights.argmax(axis=0), len(weights))
+        fit = describe_fit(model, layout, run, [attempt], settings.max_correlation, known)
 
     order = peak_order(model.curves(run.state.mixture), layout.design)
     fit = replace(fit, posteriors=np.ascontiguousarray(posteriors[order].T, dtype=np.float32))
@@ -78,8 +79,8 @@ def apply_edit(result: Result, edit: Edit, checkpoint: Callable[[], None] = lamb
 
 def _refit(
     model: Model, parent: Fit, edit: Edit, stopping: Stopping, seed: int
-) -> tuple[Climb, FloatArray]:
-    """The curves that suit the edited clusters, and the posteriors of all clustered genes."""
+) -> tuple[Climb, FloatArray, FloatArray]:
+    """The fit to the edited clusters, the weights behind it, and every gene's posteriors."""
     family = model.family
     held = shaping = _merged(parent.posteriors.T.astype(float), edit.merge)
     if model.all_genes:
@@ -108,7 +109,8 @@ def _refit(
         run.state = expect(family, step)
         run.trace.append((run.log_likelihood, "EM"))
         run.converged = abs(run.log_likelihood - before.log_likelihood) < run.tolerance
-    return run, shared_out(held, expect(model.all_genes or family, run.state.mixture).posteriors)
+    free = expect(model.all_genes or family, run.state.mixture).posteriors
+    return run, weights, shared_out(held, free)
 
 
 def _merged(memberships: FloatArray, clusters: list[int]) -> FloatArray:

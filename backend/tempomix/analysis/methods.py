@@ -13,6 +13,7 @@ from tempomix import __version__
 from tempomix.analysis.findings import Findings
 from tempomix.analysis.references import REFERENCES
 from tempomix.analysis.result import Fit, Result, Status
+from tempomix.tables.times import time_text
 from tempomix.tables.wording import counted, listed
 
 _VALUES = {
@@ -38,7 +39,7 @@ _MODELS = {
     "level": "a mixture of {distribution} distributions in which the genes of a cluster share "
     "their mean normalised counts (Chu 2014)",
     "gaussian": "a mixture of multivariate normal distributions (Yeung et al. 2001) with "
-    "covariance structure {covariance}{noise}, on the scale “{scale}”",
+    "covariance structure {covariance}{noise}, on the means of any replicates",
 }
 _ALGORITHMS = {
     "auto": "the EM algorithm with SQUAREM acceleration (Varadhan and Roland 2008)",
@@ -69,8 +70,7 @@ def methods(findings: Findings) -> Methods:
             *_data(result),
             *_normalization(result),
             *_filter(result),
-            *_model(result, fit),
-            *_selection(result, fit),
+            *_clustering(result, fit),
             *_studies(findings),
         ]
     )
@@ -81,8 +81,9 @@ def methods(findings: Findings) -> Methods:
 def _data(result: Result) -> Iterator[str]:
     experiment, layout = result.experiment, result.prepared.layout
     times = np.unique(layout.design.cell_times)
-    span = f"{times[0]:g} to {times[-1]:g} {experiment.time_unit or ''}".strip()
-    span += "s" * (experiment.time_unit in ("second", "minute", "hour", "day", "week", "month"))
+    span = " to ".join(time_text(time, experiment.time_unit) for time in times[[0, -1]].tolist())
+    if experiment.stages:
+        span = f"equally spaced stages from {experiment.stages[0]} to {experiment.stages[-1]}"
     conditions = f" in {len(layout.conditions)} conditions ({listed(layout.conditions)})"
     yield (
         f"The {_VALUES[experiment.value_kind]} of {counted(len(experiment.genes), 'gene')} in "
@@ -97,8 +98,10 @@ def _data(result: Result) -> Iterator[str]:
         yield "The values did not look like raw counts, but were rounded and modelled as counts."
     if n_missing := np.isnan(experiment.values).sum(axis=0)[layout.columns].sum():
         yield f"Missing values ({n_missing:,}) were left out of the likelihood."
-    if experiment.filled is not None and (n_filled := experiment.filled.sum()):
-        yield f"Missing values ({n_filled:,}) were imputed and then treated as observed."
+    if experiment.filled is not None:
+        # Only the imputation's own note knows which method auto chose.
+        yield from (note for note in experiment.notes if "(method " in note)
+        yield "Filled values were then treated as observed."
 
 
 def _normalization(result: Result) -> Iterator[str]:
@@ -120,7 +123,12 @@ def _normalization(result: Result) -> Iterator[str]:
 
 def _filter(result: Result) -> Iterator[str]:
     prepared, settings = result.prepared, result.settings
-    if np.isfinite(prepared.q_values).any():
+    wording = dict(_REASONS)
+    if result.experiment.value_kind != "counts":
+        wording[Status.LOW_COUNT] = "were weakly expressed (setting min_count = {min_count:g})"
+    if not np.isfinite(prepared.q_values).any():
+        wording[Status.NO_CHANGE] = "were constant"
+    else:
         test = (
             "a quasi-likelihood F test (Lund et al. 2012) with"
             if result.experiment.value_kind == "counts"
@@ -136,7 +144,7 @@ def _filter(result: Result) -> Iterator[str]:
     set_aside = np.bincount(np.delete(prepared.status, prepared.rows), minlength=len(Status))
     reasons = [
         f"{set_aside[status]:,} {reason.format(**dict(settings))}"
-        for status, reason in _REASONS.items()
+        for status, reason in wording.items()
         if set_aside[status]
     ]
     if reasons:
@@ -149,7 +157,6 @@ def _model(result: Result, fit: Fit) -> Iterator[str]:
         distribution=settings.distribution.replace("poisson", "Poisson"),
         covariance=fit.score.covariance,
         noise=" and a uniform noise component" * settings.noise,
-        scale=prepared.scale,
     )
     yield f"In all, {len(prepared.rows):,} genes were clustered with {model}."
     if (prepared.status[prepared.rows] != Status.CLUSTERED).any():
@@ -172,10 +179,11 @@ def _curve(fit: Fit) -> str:
     return "a natural cubic spline in time"
 
 
-def _selection(result: Result, fit: Fit) -> Iterator[str]:
+def _clustering(result: Result, fit: Fit) -> Iterator[str]:
     if result.recommendation.no_change:
         yield "No more genes changed than chance would explain, so no clusters were sought."
         return
+    yield from _model(result, fit)
     if result.edits:
         yield f"The fit with {counted(result.edits[0].n_clusters, 'cluster')} was taken."
         yield from result.prepared.notes[-len(result.edits) :]

@@ -64,8 +64,13 @@ def _command(
     words.append("--out results")
     if lists:
         words.append(f"--settings /dev/stdin {_here_document(lists)}")
-    remark = "# This gives the fit before its edits. Python and curl repeat those too.\n"
-    return remark * bool(result.edits) + " \\\n  ".join(words) + "\n"
+    remarks = [
+        "# First save the matrix, and any sample sheet, under these names.\n"
+        * (not result.experiment.files.counts),
+        "# This gives the fit before its edits. Python and curl repeat those too.\n"
+        * bool(result.edits),
+    ]
+    return "".join(remarks) + " \\\n  ".join(words) + "\n"
 
 
 def _python(

@@ -63,7 +63,7 @@ def refit_labels(
         "seed": int(rng.integers(2**32)),
     }
     settings = result.settings.model_copy(update=afresh)
-    setup = set_up(_redrawn(result, rng), settings)
+    setup = set_up(_redrawn(result, fit, rng), settings)
     model, stopping = setup.models[0], Stopping(checkpoint=checkpoint)
 
     n_genes = model.family.n_genes
@@ -104,7 +104,7 @@ def summarize_refits(result: Result, fit: Fit, refits: list[IntArray]) -> Stabil
     return Stability(fit.score, len(refits), clusters, genes, jaccard)
 
 
-def _redrawn(result: Result, rng: np.random.Generator) -> Experiment:
+def _redrawn(result: Result, fit: Fit, rng: np.random.Generator) -> Experiment:
     """The clustered genes with new noise, under the size factors that all genes gave."""
     experiment, prepared = result.experiment, result.prepared
     columns, design = prepared.layout.columns, prepared.layout.design
@@ -116,10 +116,7 @@ def _redrawn(result: Result, rng: np.random.Generator) -> Experiment:
         return rng.normal(size=of.shape) * np.sqrt(replicate_variances(of, design))[:, None]
 
     if experiment.value_kind == "counts":
-        means = np.nanmean(levels, axis=1) + 1e-9
-        moments = (replicate_variances(levels, design) - means) / means**2
-        known = prepared.dispersions[prepared.rows]
-        values[:, columns] = redraw_counts(used, np.where(np.isnan(known), moments, known), rng)
+        values[:, columns] = _redrawn_counts(result, fit, used, rng)
     elif experiment.value_kind == "normalized":
         values[:, columns] = used * np.exp(noise(np.log(np.where(levels > 0, levels, np.nan))))
     else:
@@ -130,3 +127,26 @@ def _redrawn(result: Result, rng: np.random.Generator) -> Experiment:
         samples[column] = samples[column].model_copy(update={"size_factor": factor})
     genes = experiment.genes.iloc[prepared.rows]
     return replace(experiment, genes=genes, values=values, samples=tuple(samples), filled=None)
+
+
+def _redrawn_counts(
+    result: Result, fit: Fit, counts: FloatArray, rng: np.random.Generator
+) -> FloatArray:
+    prepared, design = result.prepared, result.prepared.layout.design
+    levels = counts / prepared.size_factors
+    means = np.nanmean(levels, axis=1) + 1e-9
+    moments = (replicate_variances(levels, design) - means) / means**2
+    tested = prepared.dispersions[prepared.rows]
+    dispersions = np.where(np.isnan(tested), moments, tested)
+    if result.settings.model != "level":
+        drawn = redraw_counts(counts, dispersions, rng)
+        # A gene must keep a read, or it could not be placed in the refit.
+        return np.where((drawn > 0).any(axis=1, keepdims=True), drawn, counts)
+
+    # This model says how much of a count is chance. A count of 0 or 3 is mostly that, so it is
+    # redrawn about its expected rate given its cluster, with no more noise than the cluster has.
+    sizes = fit.parameters.query("parameter == 'size'")["estimate"].to_numpy()
+    most = 1 / sizes[fit.labels - 1] if len(sizes) else np.zeros(len(counts))
+    fitted = fit.curves[fit.labels - 1][:, design.cell_of_sample] * prepared.size_factors
+    rates = fitted * (1 + most[:, None] * counts) / (1 + most[:, None] * fitted)
+    return redraw_counts(rates, np.minimum(dispersions, most), rng)

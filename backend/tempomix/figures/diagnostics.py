@@ -74,25 +74,29 @@ def starts_figure(fit: Fit) -> Figure:
 
 
 def mean_variance_figure(result: Result, fit: Fit) -> Figure:
-    table = mean_variance_table(result, fit)
-    mean, observed, fitted, poisson = table.to_numpy(float).T[:4]
-    variances = np.r_[observed[observed > 0], fitted, poisson] if len(table) else np.ones(1)
-    means = mean if len(table) else np.ones(1)
-    shown = {"showlegend": True}
+    """With their ratio below, as a twofold misfit hardly shows across ten powers of ten."""
+    mean, observed, fitted, poisson = mean_variance_table(result, fit).to_numpy(float).T[:4]
+    low, high = (mean.min(), mean.max()) if len(mean) else (1, 1)
+    widest = np.clip(np.abs(np.log10(observed / fitted + 1e-9)).max(initial=0), 0.35, 2) * 1.15
+    step = 2 if widest < 0.6 else 4 if widest < 1 else 10
+    dot, shown = {"color": INK, "size": 6}, {"showlegend": True}
+    below = {"yaxis": "y2", "showlegend": False}
     return figure(
         [
             line(mean, poisson, AXIS, 1.5, "dot") | shown | {"name": "Poisson"},
             line(mean, fitted, ACCENT, 2) | shown | {"name": "fitted"},
-            _points(
-                "observed", mean, observed, {"color": INK, "size": 6}, "%{y:,.3r} at %{x:,.3r}"
-            ),
+            _points("observed", mean, observed, dot, "%{y:,.3r} at %{x:,.3r}"),
+            line(mean, np.ones(len(mean)), ACCENT, 2) | below,
+            _points("ratio", mean, observed / fitted, dot, "%{y:.2f} at %{x:,.3r}") | below,
         ],
-        xaxis=value_axis("fitted mean (normalised count)", means.min(), means.max(), True),
-        yaxis=axis(
-            "variance about the fitted mean",
+        xaxis=value_axis("fitted mean (normalised count)", low, high, True, anchor="y2"),
+        yaxis=axis("variance", type="log", exponentformat="power", nticks=7, domain=[0.33, 1]),
+        yaxis2=axis(
+            "observed<br>÷ fitted",
             type="log",
-            exponentformat="power",
-            **({"dtick": 2} if variances.max() > 1e6 * variances.min() else {}),
+            range=[-widest, widest],
+            tickvals=[1 / step, 1, step],
+            domain=[0, 0.26],
         ),
         legend=_LEGEND | {"traceorder": "reversed"},
         showlegend=True,

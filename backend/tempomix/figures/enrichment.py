@@ -55,11 +55,12 @@ def enrichment_figure(enrichment: Enrichment, per_cluster: int = SETS_PER_CLUSTE
                 "cmax": np.clip(strength.max(initial=0), weakest + 1, _DARKEST),
                 "colorscale": [[0, mix(ACCENT, 255, 0.8)], [1, mix(ACCENT, 0, 0.45)]],
                 "colorbar": {
-                    "title": {"text": "−log10 q", "font": {"size": 11}},
+                    "title": {"text": "−log10 q<br>&nbsp;", "font": {"size": 11}},
                     "tickfont": {"size": 11},
+                    "labelalias": {str(_DARKEST): f"≥{_DARKEST}"},
                     "thickness": 10,
                     "lenmode": "pixels",
-                    "len": 120,
+                    "len": 135,
                     "outlinewidth": 0,
                     "y": 1,
                     "yanchor": "top",
@@ -123,7 +124,7 @@ def enrichment_figure(enrichment: Enrichment, per_cluster: int = SETS_PER_CLUSTE
         ),
         legend={
             "title": {"text": "genes", "font": {"size": 11}},
-            "y": 1 - 125 / (height - 66),
+            "y": 1 - 140 / (height - 66),
             "yanchor": "top",
             "itemclick": False,
             "itemdoubleclick": False,

@@ -8,7 +8,7 @@ from tempomix.figures.theme import INK, Figure, Trace, axis, cluster_color, figu
 from tempomix.stats.arrays import FloatArray, IntArray
 
 MOST_COLUMNS = 9
-_NODE_WIDTH = 0.16
+_NODE_WIDTH = 0.11
 _GAPS = 0.14
 """The share of a column's height that lies between its clusters."""
 _THINNEST_RIBBON = 0.001
@@ -55,23 +55,24 @@ def flow_figure(result: Result, fit: Fit) -> Figure:
     )
     data += [_column(n, sizes[n], tops[n], per_gene, n == fit.n_clusters) for n in sizes]
     numbers = list(sizes)
+    height = max(400, 220 + 22 * min(numbers[-1], 24))
+    data += [_numbers(n, sizes[n] * per_gene, tops[n], height) for n in sizes]
     return figure(
         data,
         xaxis=axis(
             "number of clusters",
             tickvals=numbers,
             ticktext=[f"<b>{n}</b>" if n == fit.n_clusters else str(n) for n in numbers],
-            range=[numbers[0] - 0.15, numbers[-1] + 0.15],
+            range=[numbers[0] - 0.1, numbers[-1] + 0.25],
             showgrid=False,
             showline=False,
             fixedrange=True,
         ),
         yaxis={"visible": False, "range": [1.01, -0.01], "fixedrange": True},
         barmode="overlay",
-        uniformtext={"mode": "hide", "minsize": 10},
         showlegend=False,
         margin={"l": 8, "r": 8, "t": 28, "b": 44},
-        height=max(380, 200 + 20 * min(numbers[-1], 24)),
+        height=height,
     )
 
 
@@ -111,13 +112,27 @@ def _column(n: int, sizes: IntArray, tops: FloatArray, per_gene: float, selected
             "color": [cluster_color(cluster) for cluster in clusters],
             "line": {"color": INK, "width": 1.5 * selected},
         },
-        "text": [str(cluster or "") for cluster in clusters],
-        "textposition": "inside",
-        "insidetextanchor": "middle",
-        "textangle": 0,
         "customdata": [[n, cluster] for cluster in clusters],
         "hovertext": [f"{_name(cluster, n)}: {sizes[cluster]:,} genes" for cluster in clusters],
         "hoverinfo": "text",
+    }
+
+
+def _numbers(n: int, heights: FloatArray, tops: FloatArray, pixels: int) -> Trace:
+    """Beside each cluster, unless the number above is in the way."""
+    middles, clusters = tops + heights / 2, list[int]()
+    for cluster in np.flatnonzero(heights[1:]) + 1:
+        if not clusters or (middles[cluster] - middles[clusters[-1]]) * pixels > 13:
+            clusters.append(int(cluster))
+    return {
+        "type": "scatter",
+        "mode": "text",
+        "x": [n + 0.7 * _NODE_WIDTH] * len(clusters),
+        "y": middles[clusters],
+        "text": [str(cluster) for cluster in clusters],
+        "textposition": "middle right",
+        "textfont": {"size": 11},
+        "hoverinfo": "skip",
     }
 
 

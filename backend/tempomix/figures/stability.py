@@ -15,7 +15,7 @@ def stability_figure(stability: Stability) -> Figure:
         "x": clusters,
         "y": stability.clusters["stability"].to_numpy(),
         "width": 0.64,
-        "marker": {"color": [cluster_color(cluster) for cluster in clusters], "opacity": 0.8},
+        "marker": {"color": [cluster_color(cluster) for cluster in clusters], "opacity": 0.55},
         "customdata": clusters,
         "hovertemplate": "Cluster %{x}: %{y:.2f}<extra></extra>",
     }
@@ -27,7 +27,7 @@ def stability_figure(stability: Stability) -> Figure:
         "marker": {
             "color": INK,
             "size": 4,
-            "opacity": 0.6,
+            "opacity": 0.8,
             "line": {"color": "white", "width": 0.5},
         },
         "hoverinfo": "skip",

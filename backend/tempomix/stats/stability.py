@@ -27,13 +27,12 @@ def replicate_variances(values: FloatArray, design: Design) -> FloatArray:
 
 
 def redraw_counts(
-    counts: FloatArray, dispersions: FloatArray, rng: np.random.Generator
+    means: FloatArray, dispersions: FloatArray, rng: np.random.Generator
 ) -> FloatArray:
-    """Negative-binomial draws with the observed counts as their means. Missing cells stay so."""
+    """Negative-binomial draws about (n_genes, n_samples) means. Missing cells stay so."""
     sizes = 1 / np.maximum(dispersions, 1e-8)[:, None]
-    drawn = rng.poisson(rng.gamma(sizes, np.nan_to_num(counts) / sizes))
-    # A gene must keep a read, or it could not be placed in the refit.
-    return np.where(np.isnan(counts) | ~drawn.any(axis=1, keepdims=True), counts, drawn)
+    drawn = rng.poisson(rng.gamma(sizes, np.nan_to_num(means) / sizes))
+    return np.where(np.isnan(means), np.nan, drawn)
 
 
 class Recovery(NamedTuple):

@@ -45,6 +45,8 @@ def read_gene_sets(source: Source | pd.DataFrame, gene_column: int | None = None
         name, has_header = PurePosixPath(upload.name).name, False
         rows = read_rows(upload)
         rows = [row for row in rows if not row.cells[0].startswith(("#", "!"))]
+        if rows and not rows[0].cells[0] and _width(rows) == 3:  # R's row numbers
+            rows = [Row(line, cells[1:]) for line, cells in rows]
     if not has_header and not gene_column and _is_gmt(rows, name):
         table = _from_gmt(rows)
     else:
@@ -74,8 +76,14 @@ def read_gene_sets(source: Source | pd.DataFrame, gene_column: int | None = None
 def _is_gmt(rows: list[Row], name: str) -> bool:
     if _width(rows) < 3:
         return False
-    is_one_line_each = len({row.cells[0] for row in rows}) == len(rows)
-    return ".gmt" in name.lower() or (is_one_line_each and _width(rows) > 3)
+    if ".gmt" in name.lower():
+        return True
+    # A GMT file of Entrez ids has numbers too, but not for a description.
+    if all(
+        re.fullmatch(r"(?:\t[-+.,0-9eE]+)+", "\t".join(["", *row.cells[1:]])) for row in rows[-2:]
+    ):
+        raise InputError(f"{name} looks like a matrix of values, not like gene sets.")
+    return len({row.cells[0] for row in rows}) == len(rows) and _width(rows) > 3
 
 
 def _width(rows: list[Row]) -> int:

@@ -67,7 +67,7 @@ export function Comparison() {
             />
           )}
           {runs.length > 0 && <Scores runs={runs} />}
-          <SimpleGrid type="container" cols={{ base: 1, "1000px": 3 }} spacing="sm">
+          <SimpleGrid type="container" cols={{ base: 1, "760px": 3 }} spacing="sm">
             {runs.map((run) => (
               <Panels key={run.id} run={run} fit={twinIn(run, score)} />
             ))}
@@ -147,7 +147,7 @@ function Panels({ run, fit }: { run: Analysis; fit?: Score }) {
         </Text>
       ))}
       {fit ? (
-        <SimpleGrid type="container" cols={{ base: 1, "360px": 2, "580px": 3 }} spacing={4}>
+        <SimpleGrid type="container" cols={{ base: 1, "560px": 2 }} spacing={4}>
           {Array.from({ length: fit.n_clusters }, (_, index) => index + 1).map((cluster) => (
             <div key={cluster}>
               <Text size="xs" pl={50}>

@@ -29,7 +29,7 @@ export function Diagnostics() {
         </Section>
         <Section
           title="Starts"
-          description="What each first guess reached before the best was taken on. Many near the best suggest that no better fit was missed."
+          description="What each first guess reached in its trial run. Many near the best suggest that no better fit was missed."
         >
           <Figure url={url("figures/starts")} label="What each start reached" />
         </Section>
@@ -45,7 +45,7 @@ export function Diagnostics() {
           <Parameters />
         </Box>
       </SimpleGrid>
-      {!analysis.derivation && <Comparison />}
+      {hasCounts && !analysis.derivation && <Comparison />}
     </Stack>
   );
 }

@@ -19,7 +19,7 @@ export function Meaning() {
         chosen ? (
           <Stack gap="sm">
             <Group gap="xs" justify="space-between" align="start">
-              <Group gap="xs md">
+              <Group gap="6px 16px">
                 <NativeSelect
                   size="xs"
                   w={240}
