@@ -58,6 +58,14 @@ def point_on(plot, trace, index):
     )
 
 
+def test_a_script_gets_the_same_genes_page_by_page(server, analysis, genes):
+    query = {"cluster": 2, "offset": 150, "limit": 20}
+    page = server.client.get(f"/analyses/{analysis}/fits/4/genes", params=query).json()
+    members = genes.loc[genes["cluster"] == 2, "gene"]
+    assert (page["total"], len(genes)) == (len(members), N_GENES)
+    assert [gene["gene"] for gene in page["genes"]] == members.iloc[150:170].tolist()
+
+
 def test_the_controls_of_the_panels_change_them_and_outlast_a_reload(page, visit, genes):
     visit("panels")
     panel = page.get_by_role("article", name="Cluster 1")
@@ -189,11 +197,14 @@ def test_the_heatmap_zooms_down_to_gene_names(page, visit, genes):
     assert accessibility_faults(page) == []
 
 
-def test_fits_appear_as_they_finish_and_cancel_stops_the_rest(page, server, dataset):
+def test_fits_appear_as_they_finish_and_cancel_stops_the_rest(
+    page, server, dataset, expected_errors
+):
     slow = {"clusters": "2-50", "all_genes": True, "model": "level", "algorithm": "em"}
     page.goto(f"{server.url}/#/analyses/{server.submit(dataset, **slow, tolerance=1e-3)}")
     expect(page.get_by_role("navigation", name="Fits").get_by_role("link").first).to_be_visible()
     expect(page.get_by_role("progressbar")).to_be_visible()
+    expected_errors.append("status of 409")  # for figures that were on their way
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("The analysis was cancelled")).to_be_visible()
 

@@ -4,18 +4,21 @@ import numpy as np
 
 from tempomix.analysis.gene_detail import replicates
 from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.scales import on_scale_of_gene
+from tempomix.analysis.scales import LEAST_COUNT_SHOWN, on_scale_of_gene
 from tempomix.figures import traces
 from tempomix.figures.theme import INK, MUTED, SYMBOLS, Figure, Trace, cluster_color, escape, figure
 from tempomix.figures.time_axis import Spacing, TimeAxis, condition_dash
 from tempomix.stats.design import SHARED
 
+_MOST_ON_A_LINEAR_AXIS = 30
+
 
 def gene_figure(result: Result, fit: Fit, row: int, spacing: Spacing = "real") -> Figure:
-    """Imputed values have open markers. On a log axis, a count of 0 is drawn at 0.5."""
+    """Imputed values have open markers."""
     experiment, layout = result.experiment, result.prepared.layout
     design, time_axis = layout.design, TimeAxis.of(result, spacing)
-    gene, is_log = replicates(result, row), experiment.value_kind == "counts"
+    gene, are_counts = replicates(result, row), experiment.value_kind == "counts"
+    is_log = are_counts and bool((gene.normalized > _MOST_ON_A_LINEAR_AXIS).any())
     x = time_axis.positions(design.cell_times[design.cell_of_sample])
     y = traces.floored(gene.normalized, is_log)
     hover = np.array([
@@ -56,7 +59,9 @@ def gene_figure(result: Result, fit: Fit, row: int, spacing: Spacing = "real") -
 
     shown = np.concatenate([trace["y"] for trace in data])
     shown = shown[np.isfinite(shown)] if np.isfinite(shown).any() else np.ones(1)
-    title = "normalised count" if is_log else "value"
+    title = "normalised count" if are_counts else "value"
+    if is_log and (gene.values == 0).any():
+        title += f" (0 drawn at {LEAST_COUNT_SHOWN})"
     return figure(
         data,
         xaxis=time_axis.layout(340, fixedrange=True),

@@ -58,13 +58,14 @@ class PanelPainter:
         inside = self.labels == cluster
         members = np.flatnonzero(inside & self.is_certain)
         listed = _spread(np.flatnonzero(inside & self.is_listed), MOST_LINES)
+        listed_width = 1.5 if len(listed) <= 10 else 0.75
         chosen = np.flatnonzero(inside & (self.rows == self.options.gene))
         behind, curves, marked = list[Trace](), list[Trace](), list[Trace]()
         for order, condition in enumerate(conditions):
             color, dash = MUTED if order else cluster_color(cluster), condition_dash(order)
             behind = self._members(members, condition, color) + behind
             curves = self._curve(cluster, members, condition, color, dash) + curves
-            marked += self._lines(listed, condition, translucent(INK, 0.7), 1, dash)
+            marked += self._lines(listed, condition, translucent(INK, 0.8), listed_width, dash)
             marked += self._lines(chosen, condition, "#000000", 2, dash)
         return behind + curves + marked
 

@@ -150,6 +150,139 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/analyses/{analysis_id}/classes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Classes */
+        get: operations["list_classes"];
+        put?: never;
+        /**
+         * Upload Classes
+         * @description A table of genes and their classes. Every analysis of the same dataset can then use it.
+         */
+        post: operations["upload_classes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/classes/{table_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete Classes */
+        delete: operations["delete_classes"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/cross-table": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Cross Table */
+        get: operations["get_cross_table"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/cross-table/genes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Cross Table Genes
+         * @description The ids in one cell of the cross-table.
+         */
+        get: operations["get_cross_table_genes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/figures/cross-table": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Cross Table Figure */
+        get: operations["get_cross_table_figure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/rivals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Rivals
+         * @description How far each method agrees with the reference, at each number of clusters.
+         */
+        get: operations["get_rivals"];
+        put?: never;
+        /**
+         * Start Rivals
+         * @description Queue every model and baseline on these genes. Asking again repeats nothing that is done.
+         */
+        post: operations["start_rivals"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/figures/ari": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Ari Figure */
+        get: operations["get_ari_figure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/datasets": {
         parameters: {
             query?: never;
@@ -959,6 +1092,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/normality": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Normality */
+        get: operations["get_normality"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/figures/normality": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Normality Figure */
+        get: operations["get_normality_figure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/options": {
         parameters: {
             query?: never;
@@ -1323,8 +1490,18 @@ export interface components {
             best_bic: number | null;
             /** Reason */
             reason: string | null;
+            /**
+             * N Missing
+             * @description Cells of the upload that are missing or were filled in.
+             */
+            n_missing: number;
             /** Notes */
             notes: string[];
+            /**
+             * Warnings
+             * @description The notes that must not be missed.
+             */
+            warnings: string[];
             /** Checksum */
             checksum: string;
             /** Software Version */
@@ -1471,6 +1648,14 @@ export interface components {
              */
             samples: string;
         };
+        /** Body_upload_classes */
+        Body_upload_classes: {
+            /**
+             * File
+             * Format: binary
+             */
+            file: string;
+        };
         /** Body_upload_dataset */
         Body_upload_dataset: {
             /** Counts */
@@ -1491,6 +1676,13 @@ export interface components {
             settings: {
                 [key: string]: unknown;
             };
+        };
+        /** ClassTable */
+        ClassTable: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
         };
         /** Cluster */
         Cluster: {
@@ -1651,6 +1843,48 @@ export interface components {
         Credentials: {
             /** Token */
             token: string;
+        };
+        /**
+         * CrossTable
+         * @description Of the genes that have a class and that the analysis did not set aside.
+         */
+        CrossTable: {
+            /**
+             * Rand
+             * @description The share of pairs of genes on which the two agree.
+             */
+            rand: number;
+            /**
+             * Ari
+             * @description The adjusted Rand index: 1 is the same, 0 is chance.
+             */
+            ari: number;
+            /** N Genes */
+            n_genes: number;
+            /**
+             * Classes
+             * @description In the order of the clusters that hold most of them.
+             */
+            classes: string[];
+            /**
+             * Clusters
+             * @description 0 is the noise component, which counts as a cluster.
+             */
+            clusters: number[];
+            /**
+             * Counts
+             * @description A row for each class, a column for each cluster.
+             */
+            counts: number[][];
+            /**
+             * Column
+             * @description The column of classes that was used.
+             */
+            column: string;
+            /** Columns */
+            columns: string[];
+            /** Notes */
+            notes: string[];
         };
         /** DatasetView */
         DatasetView: {
@@ -2485,6 +2719,39 @@ export interface components {
              */
             split?: number | null;
         };
+        /**
+         * Normality
+         * @description Each figure is a mean over clusters and time points, weighted by their genes.
+         */
+        Normality: {
+            /**
+             * Transform
+             * @enum {string}
+             */
+            transform: "none" | "log" | "sqrt" | "standardize" | "log-standardize";
+            /** Scale */
+            scale: string;
+            /**
+             * Is Used
+             * @description Whether the analysis was fitted on it.
+             */
+            is_used: boolean;
+            /**
+             * Straightness
+             * @description The squared correlation of the normal Q-Q plot.
+             */
+            straightness: number;
+            /**
+             * Skewness
+             * @description Its size, whatever its sign. 0 for a normal.
+             */
+            skewness: number;
+            /**
+             * Kurtosis
+             * @description The excess: 0 for a normal, and above for heavy tails.
+             */
+            kurtosis: number;
+        };
         /** Option */
         Option: {
             /** Name */
@@ -2607,6 +2874,41 @@ export interface components {
             python: string;
             /** Curl */
             curl: string;
+        };
+        /** RivalReport */
+        RivalReport: {
+            /** @description Null until it has been started. */
+            study: components["schemas"]["StudyState"] | null;
+            /**
+             * Scores
+             * @description Of the methods that are done so far.
+             */
+            scores: components["schemas"]["RivalScore"][];
+            /** Notes */
+            notes: string[];
+        };
+        /** RivalScore */
+        RivalScore: {
+            /** Method */
+            method: string;
+            /**
+             * Is Baseline
+             * @description A heuristic, which gives no probabilities and no BIC.
+             */
+            is_baseline: boolean;
+            /** N Clusters */
+            n_clusters: number;
+            /** N Genes */
+            n_genes: number;
+            /** Rand */
+            rand: number;
+            /** Ari */
+            ari: number;
+            /**
+             * Bic
+             * @description Comparable only among the fits of one model.
+             */
+            bic: number | null;
         };
         /**
          * Sample
@@ -3273,7 +3575,7 @@ export interface components {
         };
         /**
          * UploadedFiles
-         * @description Without their folders, unless only those tell them apart. None for a DataFrame.
+         * @description Without their folders, unless only those tell them apart. A matrix in memory has none.
          */
         UploadedFiles: {
             /**
@@ -3719,6 +4021,445 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ClusterName"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_classes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClassTable"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    upload_classes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["Body_upload_classes"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClassTable"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_classes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                table_id: string;
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_cross_table: {
+        parameters: {
+            query?: {
+                format?: "json" | "tsv";
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                /** @description The id of a table of classes. */
+                classes?: string | null;
+                /** @description One of that table's columns. */
+                column?: string | null;
+                /** @description Or else the id of an analysis. */
+                other?: string | null;
+                /** @description By default, as recommended. */
+                other_clusters?: number | null;
+                other_covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CrossTable"];
+                    "text/tab-separated-values": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_cross_table_genes: {
+        parameters: {
+            query: {
+                class_name: string;
+                cluster: number;
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                /** @description The id of a table of classes. */
+                classes?: string | null;
+                /** @description One of that table's columns. */
+                column?: string | null;
+                /** @description Or else the id of an analysis. */
+                other?: string | null;
+                /** @description By default, as recommended. */
+                other_clusters?: number | null;
+                other_covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string[];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_cross_table_figure: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                /** @description The id of a table of classes. */
+                classes?: string | null;
+                /** @description One of that table's columns. */
+                column?: string | null;
+                /** @description Or else the id of an analysis. */
+                other?: string | null;
+                /** @description By default, as recommended. */
+                other_clusters?: number | null;
+                other_covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_rivals: {
+        parameters: {
+            query?: {
+                /** @description The id of a table of classes. */
+                classes?: string | null;
+                /** @description One of that table's columns. */
+                column?: string | null;
+                /** @description Or else the id of an analysis. */
+                other?: string | null;
+                /** @description By default, as recommended. */
+                other_clusters?: number | null;
+                other_covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RivalReport"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_rivals: {
+        parameters: {
+            query?: {
+                /** @description The id of a table of classes. */
+                classes?: string | null;
+                /** @description One of that table's columns. */
+                column?: string | null;
+                /** @description Or else the id of an analysis. */
+                other?: string | null;
+                /** @description By default, as recommended. */
+                other_clusters?: number | null;
+                other_covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyState"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_ari_figure: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                /** @description The id of a table of classes. */
+                classes?: string | null;
+                /** @description One of that table's columns. */
+                column?: string | null;
+                /** @description Or else the id of an analysis. */
+                other?: string | null;
+                /** @description By default, as recommended. */
+                other_clusters?: number | null;
+                other_covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
                 };
             };
             /** @description Client Error */
@@ -5778,6 +6519,94 @@ export interface operations {
             };
         };
     };
+    get_normality: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Normality"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_normality_figure: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_options: {
         parameters: {
             query?: never;
@@ -5971,9 +6800,9 @@ export interface operations {
     download_simulation: {
         parameters: {
             query?: {
-                /** @description A realistic RNA-seq experiment, or one of the designs of Chu (2014). */
-                design?: "realistic" | "four-clusters" | "case-1" | "case-2" | "case-3" | "case-4";
-                /** @description By default 6,000, or as many as Chu (2014) has. */
+                /** @description A realistic RNA-seq experiment; the counts of Chu (2014), four-clusters and the cases; or the continuous values of Yeung et al. (2001), resampled within four classes or drawn from a gaussian-mixture with their moments. */
+                design?: "realistic" | "four-clusters" | "case-1" | "case-2" | "case-3" | "case-4" | "resampled" | "gaussian-mixture";
+                /** @description By default 6,000, or as many as the published design has. */
                 genes?: number | null;
                 /** @description For the designs of Chu (2014): the smaller, the noisier. */
                 size?: number;

@@ -40,7 +40,13 @@ export function Figure({ url, body, exportable = true, ...plot }: Props) {
     placeholderData: keepPreviousData,
   });
   return (
-    <Box ref={ref} pos="relative" miw={0} aria-busy={query.isPending || query.isPlaceholderData}>
+    <Box
+      ref={ref}
+      className="figure"
+      pos="relative"
+      miw={0}
+      aria-busy={query.isPending || query.isPlaceholderData}
+    >
       <Loaded query={query} height={plot.height ?? DEFAULT_HEIGHT}>
         {(figure) => (
           <>

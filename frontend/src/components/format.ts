@@ -1,9 +1,11 @@
 const DASH = "–";
+const formats: Intl.NumberFormat[] = []; // slow to make, so kept by their number of decimals
 
 /** With thousands separators and exactly so many decimals; a dash where there is no value. */
 export function formatNumber(value: number | null | undefined, decimals = 0): string {
   const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
-  return value?.toLocaleString("en-US", digits).replace("-", "−") ?? DASH;
+  const format = (formats[decimals] ??= new Intl.NumberFormat("en-US", digits));
+  return value == null ? DASH : format.format(value).replace("-", "−");
 }
 
 export function formatPercent(share: number | null | undefined, decimals = 0): string {

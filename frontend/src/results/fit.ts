@@ -15,16 +15,13 @@ export const FitContext = createContext<{ analysis: Analysis; score: Score; view
 /** The analysis on the page, and the fit of it that is selected. */
 export function useFit() {
   const { analysis, score, views } = use(FitContext)!;
-  const covariance = score.covariance ?? undefined;
+  const { covariance } = score;
   return {
     analysis,
     score,
     views,
     /** For `api.useQuery` on a route of the fit. */
-    params: {
-      path: { analysis_id: analysis.id, n_clusters: score.n_clusters },
-      query: { covariance },
-    },
+    params: paramsOf(analysis, score),
     /** The address of a figure or a download of the fit. */
     url: (path: string, query?: Query) =>
       apiUrl(`analyses/${analysis.id}/fits/${score.n_clusters}/${path}`, { covariance, ...query }),
@@ -36,15 +33,26 @@ export function fitName({ n_clusters, covariance }: Score): string {
   return `${n_clusters} ${n_clusters === 1 ? "cluster" : "clusters"}${covariance ? `, ${covariance}` : ""}`;
 }
 
-/** Each cluster's colour, size and description, and what the panels can show. */
-export function useClusters() {
-  const { params } = useFit();
+function paramsOf(analysis: Analysis, { n_clusters, covariance }: Score) {
+  return {
+    path: { analysis_id: analysis.id, n_clusters },
+    query: { covariance: covariance ?? undefined },
+  };
+}
+
+export function useClustersOf(analysis: Analysis, score: Score) {
   return api.useQuery(
     "get",
     "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/clusters",
-    { params },
+    { params: paramsOf(analysis, score) },
     { staleTime: Infinity },
   );
+}
+
+/** Each cluster's colour, size and description, and what the panels can show. */
+export function useClusters() {
+  const { analysis, score } = useFit();
+  return useClustersOf(analysis, score);
 }
 
 /** As on the server: the recommended fit, or the one with so many clusters (the best, of several). */

@@ -1,6 +1,6 @@
 import { Alert, Anchor, Button, Paper, Stack } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { Pencil, SlidersHorizontal } from "lucide-react";
+import { Pencil, SlidersHorizontal, TriangleAlert } from "lucide-react";
 import { Link, useParams } from "react-router";
 
 import { api, queryClient } from "@/api/client";
@@ -91,7 +91,6 @@ function Status({ analysis }: { analysis: Analysis }) {
     onSuccess: () => queryClient.invalidateQueries({ queryKey: ["get", ANALYSIS] }),
   });
   const place = analysis.queue_position ? `Number ${analysis.queue_position} in the queue. ` : "";
-  const again = "To try once more, choose “Run again with changes”.";
   return (
     <>
       {analysis.trashed_at && (
@@ -99,6 +98,11 @@ function Status({ analysis }: { analysis: Analysis }) {
           This analysis is in the trash. It can be restored from the library.
         </Alert>
       )}
+      {analysis.warnings.map((warning) => (
+        <Alert key={warning} color="yellow" icon={<TriangleAlert />} py="xs">
+          {warning}
+        </Alert>
+      ))}
       {cancel.error && <ErrorState error={cancel.error} />}
       {isActive(analysis) && (
         <Paper withBorder px="md" py="xs">
@@ -112,14 +116,11 @@ function Status({ analysis }: { analysis: Analysis }) {
       {analysis.status === "failed" && (
         <ErrorState title="The analysis failed" error={analysis.error} />
       )}
-      {analysis.status === "cancelled" &&
-        (analysis.bic.length > 0 ? (
-          <Alert color="yellow" title="The analysis was cancelled">
-            These are the fits that were done by then. {again}
-          </Alert>
-        ) : (
-          <EmptyState title="The analysis was cancelled">{again}</EmptyState>
-        ))}
+      {analysis.status === "cancelled" && (
+        <EmptyState title="The analysis was cancelled">
+          To try once more, choose “Run again with changes”.
+        </EmptyState>
+      )}
     </>
   );
 }

@@ -57,11 +57,11 @@ export function FitBar() {
           <Text span fw={600} c="black">
             {isActive(analysis) ? "Best so far" : "Recommended"}: {fitName(findFit(analysis)!)}.
           </Text>{" "}
-          {analysis.reason} <Notes />
+          {!isActive(analysis) && analysis.reason} <Notes />
         </Text>
       </Group>
       {/* The reason for a recommendation already has its first objection. */}
-      {objections.length > (score.recommended ? 1 : 0) && (
+      {objections.length > (score.recommended && !isActive(analysis) ? 1 : 0) && (
         <Group gap={6} mt={6} wrap="nowrap" c="var(--mantine-color-yellow-light-color)">
           <TriangleAlert />
           <Text>

@@ -1,7 +1,7 @@
 import { Anchor, Badge, Table, Text } from "@mantine/core";
 import { useQueries } from "@tanstack/react-query";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useEffect, useRef } from "react";
+import { memo, useEffect, useRef } from "react";
 import { Link } from "react-router";
 
 import type { Schemas } from "@/api/client";
@@ -61,6 +61,8 @@ const COLUMNS: (Column<Gene> & { key?: GeneQuery["sort"] })[] = [
   },
 ];
 
+const WITHOUT_SYMBOL = COLUMNS.filter((column) => column.key !== "symbol");
+
 export const SORT_KEYS = COLUMNS.map((column) => column.key);
 
 interface Props {
@@ -87,7 +89,7 @@ export function GeneTable({ filter, first, sorting, onSort }: Props) {
   const numbers = [...new Set(rows.map(pageOf))].filter((page) => page > 0);
   const pages = useQueries({ queries: numbers.map(search.page) });
   const failed = pages.find((page) => page.error);
-  const columns = COLUMNS.filter((column) => column.key !== "symbol" || first.has_symbols);
+  const columns = first.has_symbols ? COLUMNS : WITHOUT_SYMBOL;
 
   const order = JSON.stringify(filter);
   useEffect(() => void scroller.current?.scrollTo(0, 0), [order]);
@@ -122,20 +124,8 @@ export function GeneTable({ filter, first, sorting, onSort }: Props) {
             {rows.map((row) => {
               const page = pageOf(row) ? pages[numbers.indexOf(pageOf(row))]?.data : first;
               const gene = page?.genes[row % PAGE_SIZE];
-              return (
-                <tr
-                  key={row}
-                  aria-rowindex={row + 2}
-                  data-selected={(gene && gene.row === selected) || undefined}
-                  style={{ height: ROW_HEIGHT }}
-                >
-                  {columns.map((column) => (
-                    <td key={column.header} data-numeric={column.numeric}>
-                      {gene && column.cell(gene)}
-                    </td>
-                  ))}
-                </tr>
-              );
+              const isSelected = gene !== undefined && gene.row === selected;
+              return <Row key={row} index={row} {...{ gene, columns, isSelected }} />;
             })}
             <tr
               aria-hidden
@@ -147,6 +137,30 @@ export function GeneTable({ filter, first, sorting, onSort }: Props) {
     </>
   );
 }
+
+interface RowProps {
+  index: number;
+  /** Undefined while its page loads. */
+  gene?: Gene;
+  columns: Column<Gene>[];
+  isSelected: boolean;
+}
+
+const Row = memo(function Row({ index, gene, columns, isSelected }: RowProps) {
+  return (
+    <tr
+      aria-rowindex={index + 2}
+      data-selected={isSelected || undefined}
+      style={{ height: ROW_HEIGHT }}
+    >
+      {columns.map((column) => (
+        <td key={column.header} data-numeric={column.numeric}>
+          {gene && column.cell(gene)}
+        </td>
+      ))}
+    </tr>
+  );
+});
 
 export function GeneLink({ gene, text = gene.gene }: { gene: Gene; text?: string }) {
   const { linkTo } = useSelection();
