@@ -65,7 +65,9 @@ def tighter_than_chance(memberships: FloatArray, features: FloatArray) -> bool:
     if n_features < 2 or len(memberships) < 2:
         return True
     by_chance = _scatter_by_chance(n_features, min(n_genes, 1000), len(memberships))
-    return bool(scatter(memberships, _directions(features)).sum() / n_genes < 0.97 * by_chance)
+    weights = np.einsum("fj,fj->j", features, features)  # a faint response has little direction
+    found = scatter(memberships * weights, _directions(features)).sum() / weights.sum()
+    return bool(found < 0.97 * by_chance)
 
 
 @cache
