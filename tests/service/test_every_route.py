@@ -44,13 +44,14 @@ def furnished(tmp_path_factory):
     analysis_id = add("/analyses", json={"dataset_id": dataset_id, **labels, **QUICK})
     fit = f"/analyses/{analysis_id}/fits/3"
     client.put(f"/api/v1{fit}/clusters/1", json={"name": MARKUP, "note": MARKUP})
+    add(f"{fit}/stability")
     known = {
         "dataset_id": dataset_id,
         "analysis_id": analysis_id,
         "n_clusters": 3,
         "cluster": 1,
         "row": 0,
-        "study_id": add(f"{fit}/stability"),
+        "study_id": add(f"/datasets/{dataset_id}/imputations", json={"impute": "row"}),
         "gene_sets": add("/gene-sets", files={"file": marked_up_gene_sets()}),
     }
     schema = schemathesis.openapi.from_asgi("/openapi.json", client.app, headers=LOCAL)
@@ -62,9 +63,11 @@ def responses_of_every_reading_route(furnished):
         if method == "get" or "/figures/" in path:
             parameters = SCHEMA["paths"][path][method].get("parameters", [])
             names = [p["schema"].get("enum") for p in parameters if p["in"] == "path"]
-            query = {p["name"] for p in parameters if p["in"] == "query"}
-            options = {name: furnished.known[name] for name in query & furnished.known.keys()}
-            formats = [{}, {"format": "tsv"}] if "format" in query else [{}]
+            query = {p["name"]: p["schema"] for p in parameters if p["in"] == "query"}
+            options = {
+                name: furnished.known[name] for name in query.keys() & furnished.known.keys()
+            }
+            formats = [{"format": name} for name in query.get("format", {}).get("enum", [])] or [{}]
             for name, format_ in itertools.product(next(filter(None, names), ["1"]), formats):
                 url = re.sub("{(.*?)}", lambda m, n=name: str(furnished.known.get(m[1], n)), path)
                 yield url, furnished.client.request(method, url, params=options | format_)
@@ -103,10 +106,10 @@ def test_markup_stays_text_in_every_figure_header_and_download(furnished):
             name, content = "figure.html", labels_of(response.json())
         if disposition := response.headers.get("content-disposition"):
             name = re.fullmatch(r"attachment; filename=\"([\w.+-]+)\"; [\w*='%.-]+", disposition)[1]
-        faults[url] = faults_in(name, content)[:3]
+        faults[url, name] = faults_in(name, content)[:3]
         checked.add(name.rpartition(".")[2])
     assert {url: found for url, found in faults.items() if found} == {}
-    assert checked >= {"html", "tsv", "xlsx", "zip"}
+    assert checked >= {"html", "tsv", "csv", "xlsx", "zip"}
 
 
 @pytest.mark.parametrize(

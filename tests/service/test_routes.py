@@ -53,9 +53,9 @@ def test_the_list_is_searched_by_words_and_the_trash_is_undone(client, submit):
     assert listed(search="%") == listed(search="shock heat") == listed(owner="Lab A") == [heat]
     assert listed(search="δélf3") == [cold]
     assert listed(offset=1, limit=1) == [heat]
-    client.delete(f"/analyses/{heat}")
+    assert client.delete(f"/analyses/{heat}").json()["status"] == "cancelled"
     assert (listed(), listed(trashed=True)) == ([cold], [heat])
-    client.post(f"/analyses/{heat}/restore")
+    assert client.post(f"/analyses/{heat}/restore").json()["status"] == "queued"
     client.delete("/trash")
     assert (listed(), listed(trashed=True)) == ([cold, heat], [])
     assert client.patch(f"/analyses/{heat}", json={"title": "Warm"}).json()["owner"] == "Lab A"
@@ -84,6 +84,7 @@ def test_errors_share_one_shape(client, submit, monkeypatch):
         (404, "no such dataset", submit(dataset_id="nothing")),
         (422, "clusters: write auto", submit(clusters="many")),
         (422, "clustres", submit(clustres=3)),
+        (422, "application/json", client.post("/analyses", data={"dataset_id": "as a form"})),
         (413, "1,000 bytes", client.post("/datasets", files={"counts": b"0" * 2000})),
         (413, "1,000 bytes", client.post("/datasets", **endless_form)),
     ]

@@ -10,6 +10,8 @@ MARKUP = "=1+1<a href=x>/../"
 def _tables():
     simulation = realistic_experiment(2000, 3, times=(0, 1, 2, 4), n_replicates=2, n_conditions=2)
     counts, sheet, truth = as_tables(simulation)
+    counts = counts.astype("Int64")
+    counts.iloc[::7, 3] = None
     counts.index = truth["gene"] = [f"{MARKUP}{row}" for row in range(len(counts))]
     counts.columns = sheet["sample"] = [f"{MARKUP}{column}" for column in range(len(sheet))]
     sheet["condition"] = MARKUP + sheet["condition"].str[0]

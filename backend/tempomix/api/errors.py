@@ -71,6 +71,8 @@ def handle_errors(app: FastAPI) -> None:
 
 
 def _in_words(error: dict[str, Any]) -> str:
+    if error["type"] == "json_invalid" or isinstance(error.get("input"), bytes):
+        return "Send the body as JSON, with the header Content-Type: application/json."
     place = ".".join(map(str, error["loc"][1:]))
     text = error["msg"].removeprefix("Value error, ")
     return f"{place}: {text}" if place else text

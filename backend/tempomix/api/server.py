@@ -1,5 +1,6 @@
 """Running the web server, with a worker of its own unless there is a broker."""
 
+import gc
 import socket
 import sys
 from collections.abc import Iterator
@@ -34,6 +35,7 @@ def serve(config: ServerConfig) -> None:
             timeout_graceful_shutdown=5,
             timeout_keep_alive=75,  # longer than a proxy's, which then never meets a closed socket
         )
+        gc.freeze()  # or each full collection pauses all requests to scan the libraries
         uvicorn.Server(options).run([listener])
 
 

@@ -14,7 +14,7 @@ from tempomix.analysis.settings import Settings
 from tempomix.jobs.kind import Derivation, Outcome, Parameters, Study
 from tempomix.jobs.queue import IS_ANALYSIS, IS_QUEUED, Queue
 from tempomix.store.errors import DISK_FULL, Conflict, NotFound, QueueFull
-from tempomix.store.rows import AnalysisRow, DatasetRow, JobRow, JobStatus, StudyRow, new_id
+from tempomix.store.rows import AnalysisRow, DatasetRow, JobRow, JobStatus, StudyRow, new_id, now
 from tempomix.store.store import Store
 
 Source = AnalysisRow | DatasetRow
@@ -108,6 +108,20 @@ class Jobs:
 
     def cancel(self, job_or_study_id: str) -> None:
         self.queue.cancel((JobRow.id == job_or_study_id) | (JobRow.study_id == job_or_study_id))
+
+    def trash(self, analysis: AnalysisRow) -> AnalysisRow:
+        self.store.edit_analysis(analysis.id, trashed_at=analysis.trashed_at or now())
+        self.cancel(analysis.id)
+        return self.store.analysis(analysis.id)
+
+    def restore(self, analysis: AnalysisRow) -> AnalysisRow:
+        if analysis.trashed_at:
+            interrupted = (JobRow.status == "cancelled") & (
+                JobRow.finished_at >= analysis.trashed_at
+            )
+            self.queue.put_back((JobRow.id == analysis.id) & interrupted, finished_at=None)
+            self.doorbell.ring()
+        return self.store.edit_analysis(analysis.id, trashed_at=None)
 
     # Studies
 

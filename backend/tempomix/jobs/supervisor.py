@@ -42,7 +42,7 @@ class WorkerProcess:
             [sys.executable, "-P", "-m", "tempomix.jobs.worker", self.id],
             stdin=subprocess.PIPE,
             bufsize=0,
-            start_new_session=True,  # Ctrl-C is for the supervisor, which hands the job back
+            process_group=0,  # Ctrl-C is for the supervisor, which hands the job back
         )
         self._send(store.config.model_dump_json().encode() + b"\n")
         os.set_blocking(self.process.stdin.fileno(), False)

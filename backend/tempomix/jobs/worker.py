@@ -4,6 +4,7 @@ Its standard input brings the configuration, then a byte for each ring. When tha
 supervisor is gone, however it went, and this process ends too.
 """
 
+import gc
 import os
 import sys
 import warnings
@@ -35,6 +36,7 @@ def main(worker_id: str) -> None:
     from tempomix.store.store import Store
 
     warm_up()
+    gc.freeze()  # or each full collection pauses a fit to scan the libraries
     store, broker = Store(config), Broker(config.broker_url)
 
     @broker.celery.task(name=TASK)

@@ -69,6 +69,10 @@ class ServerConfig(BaseSettings):
         return is_shared or self.require_token
 
     @property
+    def sqlite_file(self) -> Path:
+        return self.data_dir / "tempomix.sqlite"
+
+    @property
     def path_prefix(self) -> str:
         return (self.public_url.path or "").rstrip("/") if self.public_url else ""
 

@@ -29,7 +29,7 @@ def connect(config: ServerConfig) -> Engine:
 
 def _url_of(config: ServerConfig) -> URL:
     if config.database_url is None:
-        return URL.create("sqlite", database=str(config.data_dir / "tempomix.sqlite"))
+        return URL.create("sqlite", database=str(config.sqlite_file))
     try:
         url = make_url(config.database_url)
     except (ArgumentError, ValueError):

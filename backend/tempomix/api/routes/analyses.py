@@ -15,6 +15,9 @@ Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
 
 
 class NewAnalysis(Settings):
+    # Only with a limit does pydantic refuse text that is not Unicode, which JSON can spell.
+    model_config = ConfigDict(str_max_length=10_000)
+
     dataset_id: Label
     title: Label = Field("", description="By default, the name of the dataset.")
     owner: Label = Field("", description="Behind a sign-on proxy, always the signed-in user.")
@@ -89,13 +92,13 @@ def cancel_analysis(analysis: AnalysisDep, jobs: JobsDep) -> Analysis:
 
 @router.delete("/analyses/{analysis_id}")
 def trash_analysis(analysis: AnalysisDep, jobs: JobsDep) -> Analysis:
-    """Move it to the trash, from which it can be restored."""
-    return view_of(jobs.store.edit_analysis(analysis.id, trashed_at=now()), jobs)
+    """Move it to the trash. If it is unfinished it stops, and starts again when restored."""
+    return view_of(jobs.trash(analysis), jobs)
 
 
 @router.post("/analyses/{analysis_id}/restore")
 def restore_analysis(analysis: AnalysisDep, jobs: JobsDep) -> Analysis:
-    return view_of(jobs.store.edit_analysis(analysis.id, trashed_at=None), jobs)
+    return view_of(jobs.restore(analysis), jobs)
 
 
 @router.delete("/trash", status_code=204)

@@ -111,6 +111,6 @@ def _configure(**options: Any) -> "ServerConfig":
 def _existing(data_dir: Path | None) -> "ServerConfig":
     """A mistyped folder must not yield an empty backup, or a token that no server knows."""
     config = _configure(data_dir=data_dir)
-    if not config.data_dir.is_dir():
+    if not (config.data_dir if config.database_url else config.sqlite_file).exists():
         raise InputError(f"There is no store in {config.data_dir}. Name it with --data-dir.")
     return config

@@ -110,7 +110,8 @@ export function AnalysisTable({ entries, changes, onRename }: Props) {
       header: "Clusters",
       width: 95,
       numeric: true,
-      cell: (entry) => (entry.no_change ? "no change" : formatNumber(entry.recommended)),
+      cell: (entry) =>
+        entry.no_change ? "no change" : formatNumber(isActive(entry) ? null : entry.recommended),
     },
     { header: "Actions", width: 110, numeric: true, cell: actions },
   ];

@@ -145,7 +145,7 @@ function Outcome({ changes: { cancel, trash, restore } }: { changes: Changes }) 
   return (
     <Paper withBorder shadow="md" pos="fixed" bottom={24} left={24} maw={560} style={{ zIndex: 5 }}>
       <Alert bg="white" withCloseButton closeButtonLabel="Dismiss" onClose={trash.reset}>
-        <Group wrap="nowrap">
+        <Group wrap="nowrap" pr="sm">
           <Text lineClamp={2}>“{deleted.title}” is in the trash.</Text>
           <Button
             variant="default"
