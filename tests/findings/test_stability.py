@@ -108,4 +108,5 @@ def test_the_flow_counts_the_genes_that_neighbouring_fits_share(analysis):
     assert [column["x"][0] for column in columns] == [3, 4, 5]
     heights = np.array(columns[1]["y"])
     np.testing.assert_allclose(heights / heights.sum(), fewer.value_counts(True).sort_index())
-    assert (np.diff(columns[1]["base"]) > heights[:-1]).all()
+    order = np.argsort(columns[1]["base"])
+    assert (np.diff(np.sort(columns[1]["base"])) > heights[order][:-1]).all()

@@ -29,6 +29,17 @@ def test_saved_files_hold_the_tables_and_the_record(analysis, tmp_path):
     assert record["recommendation"]["n_clusters"] == analysis.result.recommended.n_clusters
 
 
+def test_a_gaussian_fit_saves_its_check_of_the_transforms(study, analysis, tmp_path):
+    gaussian = tempomix.fit(*study[:2], model="gaussian", covariance="VII", clusters=4)
+    gaussian.save(tmp_path)
+    table = pd.read_csv(tmp_path / "normality.tsv", sep="\t")
+    assert table.loc[table["is_used"], "transform"].tolist() == ["log-standardize"]
+    assert 'id="normality"' in (tmp_path / "report.html").read_text()
+    assert len(gaussian.plot.normality().layout.annotations) >= len(table)
+    with pytest.raises(InputError, match="Only the gaussian"):
+        analysis.table("normality")
+
+
 def test_the_workbook_has_a_sheet_for_each_table(analysis, tmp_path):
     analysis.save_workbook(tmp_path / "tables.xlsx")
     sheets = pd.read_excel(tmp_path / "tables.xlsx", sheet_name=None)

@@ -10,6 +10,7 @@ import pandas as pd
 from tempomix.analysis import result_tables
 from tempomix.analysis.descriptions import describe_clusters
 from tempomix.analysis.enrichment import Enrichment
+from tempomix.analysis.normality import TransformCheck, check_transforms
 from tempomix.analysis.result import Fit, Result
 from tempomix.analysis.stability import Stability
 from tempomix.errors import InputError
@@ -73,6 +74,20 @@ class Findings:
         )
         return table.dropna(axis=1, how="all").assign(size_factor=factors)
 
+    @property
+    def normality(self) -> pd.DataFrame:
+        """For the gaussian model: how close to normal each transform leaves the clusters."""
+        checks = self.transform_checks or check_transforms(self.result, self.fit)  # says why not
+        return pd.DataFrame([check.normality.model_dump() for check in checks])
+
+    @cached_property
+    def transform_checks(self) -> list[TransformCheck]:
+        """Empty for the count models, and where every cluster is too small to judge."""
+        try:
+            return check_transforms(self.result, self.fit)
+        except InputError:
+            return []
+
     def table(self, name: str) -> pd.DataFrame:
         if name != "enrichment":
             return getattr(self, name)
@@ -83,4 +98,5 @@ class Findings:
     @property
     def table_names(self) -> list[str]:
         names = ["genes", "clusters", "trajectories", "bic", "parameters", "samples"]
+        names += ["normality"] * bool(self.transform_checks)
         return names + ["enrichment"] * bool(self.enrichment)

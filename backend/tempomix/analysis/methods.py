@@ -49,8 +49,8 @@ _ALGORITHMS = {
     "direct": "quasi-Newton (L-BFGS-B) steps",
 }
 _STARTS = {
-    "auto": "the best of several short runs from k-means partitions and from splits of the fit "
-    "with one cluster fewer",
+    "auto": "the best of several short runs, begun from k-means partitions and from "
+    "rearrangements of earlier fits",
     "True": "given values",
 }
 
@@ -140,7 +140,8 @@ def _filter(result: Result) -> Iterator[str]:
             "Bayes (Smyth 2004), with control of the false discovery rate (Benjamini and Hochberg "
             "1995)."
         )
-    yield from prepared.notes[: len(prepared.notes) - len(result.edits)]
+    for note in prepared.notes[: len(prepared.notes) - len(result.edits)]:
+        yield note.split(" To ")[0]  # what was done, without the advice that may follow
     set_aside = np.bincount(np.delete(prepared.status, prepared.rows), minlength=len(Status))
     reasons = [
         f"{set_aside[status]:,} {reason.format(**dict(settings))}"
@@ -212,7 +213,7 @@ def _choice(result: Result, fit: Fit) -> Iterator[str]:
         + f" and covariance structures {listed(structures)}" * (len(structures) > 1)
         + " were compared by the Bayesian information criterion (BIC; Schwarz 1978)."
     )
-    best, own = result.fits[result.recommendation.best_bic], counted(fit.n_clusters, "cluster")
+    best, own = result.fits[result.recommendation.best_bic], _named(fit)
     if fit is best:
         yield f"The fit with {own} had the best BIC and is reported."
     elif fit is result.recommended:
@@ -221,10 +222,15 @@ def _choice(result: Result, fit: Fit) -> Iterator[str]:
         needed_rule = not fit.score.near_copies and any(f.score.near_copies for f in result.fits)
         yield (
             f"The fit with {own} is reported, having the best BIC among the sound fits"
-            f"{rule * needed_rule}; BIC alone preferred {best.n_clusters}."
+            f"{rule * needed_rule}; BIC alone preferred {_named(best)}."
         )
     else:
-        yield f"The fit with {own} was chosen by the user; BIC preferred {best.n_clusters}."
+        yield f"The fit with {own} was chosen by the user; BIC preferred {_named(best)}."
+
+
+def _named(fit: Fit) -> str:
+    covariance = fit.score.covariance
+    return counted(fit.n_clusters, "cluster") + f" ({covariance})" * bool(covariance)
 
 
 def _studies(findings: Findings) -> Iterator[str]:

@@ -112,5 +112,6 @@ def _points(name: str, x: np.ndarray, y: np.ndarray, marker: dict, hover: str) -
         "x": x,
         "y": y,
         "marker": marker,
+        "cliponaxis": False,
         "hovertemplate": f"{hover}<extra></extra>",
     }

@@ -1,6 +1,7 @@
 """The flow diagram: a column for each number of clusters, and ribbons for the genes between."""
 
 import numpy as np
+import pandas as pd
 
 from tempomix.analysis.flow import flow_table, series_of
 from tempomix.analysis.result import Fit, Result
@@ -23,15 +24,17 @@ def flow_figure(result: Result, fit: Fit) -> Figure:
     fits = series[first : first + MOST_COLUMNS]
     sizes = {f.n_clusters: np.bincount(f.labels, minlength=f.n_clusters + 1) for f in fits}
     per_gene = (1 - _GAPS) / len(fit.labels)
-    tops = {n: _tops(own * per_gene) for n, own in sizes.items()}
-
-    # Ribbons leave a cluster in the order of their targets, and arrive in that of their sources.
     links = flow_table(fits)
     links["height"] = links["n_genes"] * per_gene
-    for side in ("from", "to"):
-        node = [f"{side}_n_clusters", f"{side}_cluster"]
-        above = links.groupby(node)["height"].cumsum() - links["height"]
-        links[side] = above + [tops[n][cluster] for n, cluster in links[node].to_numpy()]
+    tops = _stacked({n: own * per_gene for n, own in sizes.items()}, links)
+
+    nodes = {side: [f"{side}_n_clusters", f"{side}_cluster"] for side in ("from", "to")}
+    for side, node in nodes.items():
+        links[side] = np.array([tops[n][cluster] for n, cluster in links[node].to_numpy()], float)
+    # Ribbons leave a cluster in the order of their targets, and arrive in that of their sources.
+    links = links.sort_values(["from", "to"])
+    for side, node in nodes.items():
+        links[side] += links.groupby(node)["height"].cumsum() - links["height"]
     links = links[links["height"] >= _THINNEST_RIBBON]
 
     data = [
@@ -76,10 +79,22 @@ def flow_figure(result: Result, fit: Fit) -> Figure:
     )
 
 
-def _tops(heights: FloatArray) -> FloatArray:
-    n_nodes = int(np.count_nonzero(heights))
-    steps = heights + (heights > 0) * _GAPS / max(n_nodes - 1, 1)
-    return np.cumsum(steps) - steps + (_GAPS / 2 if n_nodes == 1 else 0)
+def _stacked(heights: dict[int, FloatArray], links: pd.DataFrame) -> dict[int, FloatArray]:
+    """Each cluster's top. It lies where most of its genes came from, so that few ribbons cross."""
+    tops: dict[int, FloatArray] = {}
+    for n, own in heights.items():
+        places = np.arange(len(own), dtype=float)
+        if n - 1 in tops:
+            arrivals = links[links["to_n_clusters"] == n]
+            middles = (tops[n - 1] + heights[n - 1] / 2)[arrivals["from_cluster"]]
+            # Squares, so that a few strays from afar do not pull a cluster off its main source.
+            targets, weights = arrivals["to_cluster"], arrivals["height"] ** 2
+            totals = np.bincount(targets, weights, len(own))
+            places = np.bincount(targets, weights * middles, len(own)) / (totals + 1e-300)
+        order, n_nodes = np.argsort(places, kind="stable"), int(np.count_nonzero(own))
+        steps = (own + (own > 0) * _GAPS / max(n_nodes - 1, 1))[order]
+        tops[n] = (np.cumsum(steps) - steps + _GAPS / 2 * (n_nodes == 1))[np.argsort(order)]
+    return tops
 
 
 def _ribbons(cluster: int, links: FloatArray) -> Trace:
@@ -121,7 +136,7 @@ def _column(n: int, sizes: IntArray, tops: FloatArray, per_gene: float, selected
 def _numbers(n: int, heights: FloatArray, tops: FloatArray, pixels: int) -> Trace:
     """Beside each cluster, unless the number above is in the way."""
     middles, clusters = tops + heights / 2, list[int]()
-    for cluster in np.flatnonzero(heights[1:]) + 1:
+    for cluster in sorted(np.flatnonzero(heights[1:]) + 1, key=middles.__getitem__):
         if not clusters or (middles[cluster] - middles[clusters[-1]]) * pixels > 13:
             clusters.append(int(cluster))
     return {

@@ -17,6 +17,7 @@ from tempomix.analysis.result import Status
 from tempomix.figures.bic import bic_figure
 from tempomix.figures.enrichment import SETS_PER_CLUSTER, enrichment_figure
 from tempomix.figures.heatmap import heatmap_figure
+from tempomix.figures.normality import normality_figure
 from tempomix.figures.panels import panels_figure
 from tempomix.figures.stability import stability_figure
 from tempomix.figures.theme import Figure, cluster_color, to_json
@@ -68,6 +69,8 @@ def _figures(findings: Findings) -> dict[str, Figure]:
     }
     if len(result.fits) > 1:
         figures["bic"] = bic_figure(result)
+    if findings.transform_checks:
+        figures["normality"] = normality_figure(findings.transform_checks)
     if findings.stability:
         figures["stability"] = stability_figure(findings.stability)
     if findings.enrichment and findings.enrichment.summary.n_findings:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
@@ -23,6 +23,9 @@ from tempomix.library.files import file_named, usual_files
 from tempomix.library.plots import Plots
 from tempomix.tables.gene_sets import read_gene_sets
 from tempomix.tables.writing import write_files
+
+if TYPE_CHECKING:
+    from tempomix.analysis.imputation.multiple import MultipleImputation
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -108,6 +111,12 @@ class Analysis(Findings):
             name: _recommended(run_analysis(self.result.experiment, settings))
             for name, settings in settings_to_compare(self.result).items()
         }
+
+    def multiple_imputation(self, n_draws: int = 20) -> "MultipleImputation":
+        """Fill the missing cells so many times, refit each, and see which genes move."""
+        from tempomix.analysis.imputation.multiple import impute_repeatedly
+
+        return impute_repeatedly(self.result, self.fit, n_draws)
 
     def save(self, folder: str | Path) -> None:
         """Write each table as TSV, with analysis.json, methods.txt and report.html."""

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from tempomix.analysis.findings import Findings
+from tempomix.analysis.normality import check_transforms
 from tempomix.analysis.scales import ScaleName
 from tempomix.errors import InputError
 from tempomix.figures.bic import bic_figure
@@ -11,6 +12,7 @@ from tempomix.figures.enrichment import SETS_PER_CLUSTER, enrichment_figure
 from tempomix.figures.flow import flow_figure
 from tempomix.figures.gene import gene_figure
 from tempomix.figures.heatmap import heatmap_figure
+from tempomix.figures.normality import normality_figure
 from tempomix.figures.overview import overview_figure
 from tempomix.figures.panel import PanelOptions
 from tempomix.figures.panels import panels_figure
@@ -30,17 +32,17 @@ class Plots:
         if unknown := options.keys() - PanelOptions.model_fields.keys():
             raise InputError(f"The panels have no option {min(unknown)}.")
         chosen = PanelOptions(**options)
-        return _shown(panels_figure(self._result, self._fit, chosen, self._findings.names))
+        return shown(panels_figure(self._result, self._fit, chosen, self._findings.names))
 
     def overview(self, spacing: Spacing = "real") -> "Figure":
         """All fitted curves on one plot."""
-        return _shown(overview_figure(self._result, self._fit, spacing, self._findings.names))
+        return shown(overview_figure(self._result, self._fit, spacing, self._findings.names))
 
     def bic(self) -> "Figure":
-        return _shown(bic_figure(self._result))
+        return shown(bic_figure(self._result))
 
     def heatmap(self, scale: ScaleName = "shape") -> "Figure":
-        return _shown(heatmap_figure(self._result, self._fit, scale, names=self._findings.names))
+        return shown(heatmap_figure(self._result, self._fit, scale, names=self._findings.names))
 
     def gene(self, gene: str | int, spacing: Spacing = "real") -> "Figure":
         """By id or symbol or, where several rows share that, by row number from 0."""
@@ -48,34 +50,41 @@ class Plots:
         if len(rows) != 1:
             found = f"rows {', '.join(map(str, rows))}; give one" if len(rows) else "no gene"
             raise InputError(f'"{gene}" names {found}.')
-        return _shown(gene_figure(self._result, self._fit, int(rows[0]), spacing))
+        return shown(gene_figure(self._result, self._fit, int(rows[0]), spacing))
 
     def flow(self) -> "Figure":
         """How genes move as the number of clusters grows."""
-        return _shown(flow_figure(self._result, self._fit))
+        return shown(flow_figure(self._result, self._fit))
 
     def stability(self) -> "Figure":
         if self._findings.stability is None:
             raise InputError("Call with_stability() first, and plot what that returns.")
-        return _shown(stability_figure(self._findings.stability))
+        return shown(stability_figure(self._findings.stability))
 
     def enrichment(self, per_cluster: int = SETS_PER_CLUSTER) -> "Figure":
         if self._findings.enrichment is None:
             raise InputError("Call with_gene_sets() first, and plot what that returns.")
-        return _shown(enrichment_figure(self._findings.enrichment, per_cluster))
+        return shown(enrichment_figure(self._findings.enrichment, per_cluster))
 
     def trace(self) -> "Figure":
         """The log-likelihood at each iteration."""
-        return _shown(trace_figure(self._fit))
+        return shown(trace_figure(self._fit))
 
     def starts(self) -> "Figure":
-        return _shown(starts_figure(self._fit))
+        return shown(starts_figure(self._fit))
 
     def mean_variance(self) -> "Figure":
-        return _shown(mean_variance_figure(self._result, self._fit))
+        return shown(mean_variance_figure(self._result, self._fit))
+
+    def normality(self) -> "Figure":
+        """For the gaussian model: normal quantile plots of the clusters under each transform."""
+        return shown(normality_figure(check_transforms(self._result, self._fit)))
 
 
-def _shown(figure: dict[str, Any]) -> "Figure":
+def shown(figure: dict[str, Any]) -> "Figure":
     from plotly.graph_objects import Figure
 
     return Figure(figure)
+
+
+_shown = shown

@@ -88,9 +88,11 @@ def _is_gmt(rows: list[Row], name: str) -> bool:
 
 def _width(rows: list[Row]) -> int:
     """Without the empty cells that a spreadsheet pads lines with."""
-    return max(
-        (max(i for i, cell in enumerate([1, *row.cells]) if cell) for row in rows), default=0
-    )
+    width = 0
+    for _, cells in rows:
+        if any(cells[width:]):
+            width = max(position for position, cell in enumerate(cells, 1) if cell)
+    return width
 
 
 def _from_gmt(rows: list[Row]) -> pd.DataFrame:
@@ -122,17 +124,25 @@ def _from_table(
         genes = _likelier_genes(table)
     pairs = pd.DataFrame({"set": table[1 - genes], "about": table[2], "gene": table[genes]})
     # One cell may list a set's genes, or a gene's GO terms.
-    terms = pairs["set"].str.findall(_ONTOLOGY_TERM)
-    pairs["set"] = terms.where(terms.str.len() > 1, pairs["set"])
-    pairs["gene"] = pairs["gene"].str.split(r"\s*[,;]\s*", regex=True)
-    return pairs.explode("set").explode("gene").astype("str")
+    if (lists_terms := pairs["set"].str.count(_ONTOLOGY_TERM) > 1).any():
+        terms = pairs["set"].str.findall(_ONTOLOGY_TERM)
+        pairs = pairs.assign(set=terms.where(lists_terms, pairs["set"])).explode("set")
+    pairs = pairs.reset_index(drop=True)
+    return pairs.drop(columns="gene").join(_entries(pairs["gene"])).astype("str")
+
+
+def _entries(cells: pd.Series) -> pd.Series:
+    """A line for each entry of a list, under the index of its cell."""
+    if not cells.str.contains("[,;]").any():
+        return cells
+    return cells.str.split("[,;]", regex=True).explode().astype("str").str.strip()
 
 
 def _likelier_genes(table: pd.DataFrame) -> int:
     """Sets have ontology ids or names in words, and are fewer than genes."""
 
     def like_genes(column: int) -> tuple[bool, bool, int]:
-        entries = table[column].str.split(r"\s*[,;]\s*", regex=True).explode().astype("str")
+        entries = _entries(table[column])
         is_term, is_phrase = entries.str.contains(_ONTOLOGY_TERM), entries.str.contains(" ")
         return is_term.mean() < 0.5, is_phrase.mean() < 0.5, entries.nunique()
 

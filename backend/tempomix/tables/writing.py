@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 TSV = "text/tab-separated-values"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
-_FORMULA = r"^\s*[=+\-@]"
+_FORMULA = r"^[ \t\r\n]*[=+\-@]"
 # A spreadsheet runs neither a number nor a lone sign, such as a strand.
 _HARMLESS = r"^[+\-](([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+\-]?[0-9]+)?)?$"
 

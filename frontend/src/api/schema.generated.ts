@@ -44,7 +44,7 @@ export interface paths {
         post?: never;
         /**
          * Trash Analysis
-         * @description Move it to the trash, from which it can be restored.
+         * @description Move it to the trash. If it is unfinished it stops, and starts again when restored.
          */
         delete: operations["trash_analysis"];
         options?: never;
@@ -197,6 +197,23 @@ export interface paths {
         };
         /** Get Cross Table */
         get: operations["get_cross_table"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/cross-table.tsv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download Cross Table */
+        get: operations["download_cross_table"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2128,11 +2145,6 @@ export interface components {
              * @description The share of draws in which it kept its cluster.
              */
             kept: number;
-            /**
-             * Set Aside
-             * @description The share in which the filter removed it.
-             */
-            set_aside: number;
             /**
              * Moves To
              * @description The other cluster that it joined most often.
@@ -4169,7 +4181,6 @@ export interface operations {
     get_cross_table: {
         parameters: {
             query?: {
-                format?: "json" | "tsv";
                 /** @description Names a Gaussian fit. */
                 covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
                 /** @description The id of a table of classes. */
@@ -4198,6 +4209,58 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CrossTable"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_cross_table: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                /** @description The id of a table of classes. */
+                classes?: string | null;
+                /** @description One of that table's columns. */
+                column?: string | null;
+                /** @description Or else the id of an analysis. */
+                other?: string | null;
+                /** @description By default, as recommended. */
+                other_clusters?: number | null;
+                other_covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                n_clusters: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
                     "text/tab-separated-values": unknown;
                 };
             };
@@ -6961,7 +7024,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                name: "report.html" | "tables.xlsx" | "all.zip" | "analysis.json" | "methods.txt" | "genes.tsv" | "clusters.tsv" | "trajectories.tsv" | "bic.tsv" | "parameters.tsv" | "samples.tsv" | "enrichment.tsv";
+                name: "report.html" | "tables.xlsx" | "all.zip" | "analysis.json" | "methods.txt" | "genes.tsv" | "clusters.tsv" | "trajectories.tsv" | "bic.tsv" | "parameters.tsv" | "samples.tsv" | "enrichment.tsv" | "normality.tsv";
                 analysis_id: string;
                 n_clusters: number;
             };

@@ -24,7 +24,7 @@ router = APIRouter(prefix="/analyses/{analysis_id}/fits/{n_clusters}", tags=["ta
 FileName = Literal[
     "report.html", "tables.xlsx", "all.zip", "analysis.json", "methods.txt",
     "genes.tsv", "clusters.tsv", "trajectories.tsv", "bic.tsv", "parameters.tsv", "samples.tsv",
-    "enrichment.tsv",
+    "enrichment.tsv", "normality.tsv",
 ]  # fmt: skip
 _MEDIA_TYPES = {
     ".html": "text/html",

@@ -16,8 +16,8 @@ import { useSelection } from "@/results/selection";
 import type { useGeneSets } from "./choice";
 
 const ENRICHMENT = "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/enrichment";
-/** With fewer of the clustered genes in any set than this, ids may be failing to match. */
-const THIN_COVER = 0.2;
+/** With a smaller share of its ids in the upload, a collection may be the wrong one. */
+const POOR_MATCH = 0.5;
 
 type Finding = Schemas["Finding"];
 type Dot = Pick<Finding, "cluster" | "set">;
@@ -46,11 +46,11 @@ export function Findings({ test }: { test: NonNullable<ReturnType<typeof useGene
       {(report) => (
         <>
           {open.error && <ErrorState error={open.error} />}
-          {report.n_clustered_annotated < THIN_COVER * report.n_clustered && (
+          {report.n_ids_matched < POOR_MATCH * report.n_ids && (
             <Alert color="yellow">
-              Only {formatNumber(report.n_clustered_annotated)} of the clustered genes are in any
-              set, and the test sees no others. Check that the collection suits this organism and
-              its ids.
+              Only {formatNumber(report.n_ids_matched)} of this collection's{" "}
+              {plural(report.n_ids, "id")} are in the upload, and the test sees no others. Check
+              that it suits this organism and this kind of id.
             </Alert>
           )}
           <Section

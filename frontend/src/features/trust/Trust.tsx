@@ -32,6 +32,9 @@ function Stability() {
   const cancel = api.useMutation("post", "/api/v1/studies/{study_id}/cancel", refresh);
   const study = query.data?.study;
   const error = start.error ?? cancel.error ?? study?.error;
+  const verdicts = query.data?.clusters.map(({ verdict }) => verdict) ?? [];
+  const isMostlyUnstable =
+    verdicts.filter((one) => one === "unstable").length > verdicts.length / 2;
   const canStart = query.data && !isActive(study) && study?.status !== "done";
   return (
     <Section
@@ -74,6 +77,13 @@ function Stability() {
           )
         }
       </Loaded>
+      {isMostlyUnstable && (
+        <Text mt="xs">
+          Most of these clusters are unstable: their genes may well change, but the borders between
+          them would fall elsewhere in another experiment. Fewer clusters, or a merge, may give
+          groups that hold.
+        </Text>
+      )}
     </Section>
   );
 }

@@ -1,0 +1,64 @@
+"""Saving a result, enrichment and stability."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import Outcome, case, timed
+from benchmarks.inputs import LARGE, SMALL, THESIS, Input
+from tempomix.analysis.enrichment import EnrichmentOptions, enrich
+from tempomix.analysis.pipeline import run_analysis
+from tempomix.analysis.settings import Settings
+from tempomix.library.analysis import Analysis
+from tempomix.stats.stability import recovery
+from tempomix.tables.gene_sets import read_gene_sets
+
+
+def analysed(data: Input, clusters: int) -> Analysis:
+    level = {"model": "level", "all_genes": True, "normalize": False} if data.name == THESIS else {}
+    result = run_analysis(data.experiment, Settings.from_options(clusters=clusters, **level))
+    return Analysis(result, result.recommended)
+
+
+@case("save tables and report", "Python")
+def save(data: Input) -> Outcome:
+    # A copy each time, as an analysis keeps the tables that it has made.
+    fitted = analysed(data, 6)
+    return Outcome(timed(lambda: Analysis(fitted.result, fitted.fit).save(data.scratch)))
+
+
+@case("save workbook", "Python")
+def workbook(data: Input) -> Outcome:
+    return Outcome(timed(partial(analysed(data, 6).save_workbook, data.scratch / "tables.xlsx")))
+
+
+@case("enrichment, 10,000 sets", "Python", [LARGE])
+def enrichment(data: Input) -> Outcome:
+    rng, fitted = np.random.default_rng(data.seed), analysed(data, 6)
+    sets = np.repeat(
+        np.arange(10_000), np.clip(rng.lognormal(3.7, 1.2, 10_000), 5, 2000).astype(int)
+    )
+    genes = rng.choice(data.experiment.genes["gene"][:20_000], len(sets))
+    collection = read_gene_sets(pd.DataFrame({"set": sets, "gene": genes}))
+    timing = timed(partial(enrich, fitted.result, fitted.fit, collection, EnrichmentOptions()))
+    return Outcome(timing, f"{timing.value.summary.n_findings} findings in random sets")
+
+
+def stability(data: Input, n_extra: int) -> Outcome:
+    assert data.simulation
+    truth = data.simulation.labels
+    fitted = analysed(data, int(truth.max()) + n_extra)
+    timing = timed(fitted.with_stability, repeats=1)
+    scores = timing.value.clusters["stability"]
+    true_labels = truth[fitted.result.prepared.rows]
+    overlaps = recovery(fitted.fit.labels, [true_labels], fitted.n_clusters).jaccard
+    return Outcome(
+        timing,
+        f"mean {scores.mean():.2f}, least {scores.min():.2f}; "
+        f"overlap with the truth {overlaps.mean():.2f}, least {overlaps.min():.2f}",
+    )
+
+
+case("stability, true clusters", "Python", [SMALL, LARGE, THESIS])(partial(stability, n_extra=0))
+case("stability, 4 too many", "Python", [SMALL, LARGE, THESIS])(partial(stability, n_extra=4))
