@@ -11,6 +11,7 @@ _MODULE_OF = {
     "inspect": "library.inspection",
     "impute": "library.imputation",
     "simulate": "library.simulation",
+    "compare": "library.comparison",
     "Analysis": "library.analysis",
     "Settings": "analysis.settings",
     "InputError": "errors",

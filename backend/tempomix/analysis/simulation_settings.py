@@ -9,15 +9,22 @@ from tempomix.analysis.options import Options, option
 _MOST_VALUES = 30_000_000
 _TIME = r" *[0-9]{1,9}(\.[0-9]{1,9})? *"
 
+DesignName = Literal[
+    "realistic", "four-clusters", "case-1", "case-2", "case-3", "case-4",
+    "resampled", "gaussian-mixture",
+]  # fmt: skip
+
 
 class SimulationSettings(Options):
-    design: Literal["realistic", "four-clusters", "case-1", "case-2", "case-3", "case-4"] = option(
+    design: DesignName = option(
         "realistic", "Design", "Design",
-        "A realistic RNA-seq experiment, or one of the designs of Chu (2014).",
+        "A realistic RNA-seq experiment; the counts of Chu (2014), four-clusters and the cases; or "
+        "the continuous values of Yeung et al. (2001), resampled within four classes or drawn "
+        "from a gaussian-mixture with their moments.",
     )  # fmt: skip
     genes: int | None = option(
         None, "Design", "Genes",
-        "By default 6,000, or as many as Chu (2014) has.", ge=10, le=250_000,
+        "By default 6,000, or as many as the published design has.", ge=10, le=250_000,
     )  # fmt: skip
     size: float = option(
         5, "Design", "Negative-binomial size",

@@ -7,6 +7,7 @@ import numpy as np
 
 from tempomix.analysis.example import SimulatedTables, as_tables
 from tempomix.analysis.simulation_settings import SimulationSettings
+from tempomix.stats.class_simulation import SLIDE_DESIGNS
 from tempomix.stats.missingness import MECHANISMS
 from tempomix.stats.simulation import realistic_experiment, thesis_design
 
@@ -33,6 +34,8 @@ def simulated(settings: SimulationSettings) -> SimulatedTables:
             batch_effect=settings.batch_effect,
             seed=settings.seed,
         )
+    elif settings.design in SLIDE_DESIGNS:
+        data = SLIDE_DESIGNS[settings.design](settings.genes, settings.seed)
     else:
         data = thesis_design(settings.design, settings.size, settings.genes, settings.seed)
     rng = np.random.default_rng([settings.seed, 1])

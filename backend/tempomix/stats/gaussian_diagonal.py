@@ -55,7 +55,7 @@ class DiagonalFamily(GaussianFamily):
         totals = weights @ self.points.powers.T
         sums, squares = totals[:, :n_cells], totals[:, n_cells : 2 * n_cells]
         sizes = totals[:, 2 * n_cells :] + TINY
-        means = sums / sizes
+        means: FloatArray = sums / sizes
         if self.is_smooth:
             cell_weights = sizes * self.pinned(precisions)
             coefficients = self.closest_curves(means, cell_weights[..., None] * self.basis)

@@ -142,7 +142,7 @@ class GaussianEvaluation(ABC):
     def __init__(self, family: GaussianFamily, components: FloatArray, shared: FloatArray) -> None:
         self.join, self.means = family.join, family.means(components)
         self.spreads = family.spreads(components, shared)
-        self.log_densities = np.empty((len(components) + family.noise, family.n_genes))
+        self.log_densities: FloatArray = np.empty((len(components) + family.noise, family.n_genes))
 
     @abstractmethod
     def estimates(self, weights: FloatArray) -> Estimates: ...

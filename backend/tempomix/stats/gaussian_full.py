@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tempomix.stats.arrays import FloatArray, IntArray
+from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 from tempomix.stats.gaps import complete, conditional_covariance, inverse_factors
 from tempomix.stats.gaussian_family import (
     LOG_2_PI,
@@ -121,7 +121,7 @@ class FullFamily(GaussianFamily):
         spreads[:, self.diagonal] = np.log(spreads[:, self.diagonal])
         return Estimates(coefficients, spreads, collapsed)
 
-    def _wide_enough(self, whiteners: FloatArray) -> FloatArray:
+    def _wide_enough(self, whiteners: FloatArray) -> BoolArray:
         """The sum of squares is the trace of the precision, which the narrowest direction rules."""
         with np.errstate(over="ignore"):
             traces = (whiteners**2).sum(axis=(1, 2))
@@ -189,8 +189,9 @@ class FullEvaluation(GaussianEvaluation):
                     complete(gaps, mean, self._precision(k), normals).shifts
                     for k, mean in enumerate(self.means)
                 )
-            n_missing = np.diff(gaps.starts)
-            mixed = sum(w.repeat(n_missing) * s for w, s in zip(weights, shifts, strict=True))
+            n_missing, mixed = np.diff(gaps.starts), np.zeros(len(gaps.gap_cells))
+            for own, shift in zip(weights, shifts, strict=True):
+                mixed += own.repeat(n_missing) * shift
             values = gaps.shifted(values, mixed)
         return values + self.family.space.centre[:, None]
 

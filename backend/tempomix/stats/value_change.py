@@ -43,7 +43,7 @@ class ValueChangeTest:
         self.means = observed_mean(self.values, axis=0)
         centred = np.nan_to_num(self.values - self.means)
         self.unit = float(np.sqrt(np.median((centred**2).mean(axis=0))))
-        self.scaled = centred / self.unit
+        self.scaled: FloatArray = centred / self.unit
         self.gaps = Gaps.of(self.scaled, np.isnan(self.values))
 
     def batches_matter(self, batches: IntArray) -> bool:

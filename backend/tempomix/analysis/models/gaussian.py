@@ -9,6 +9,7 @@ from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.layout import Layout
 from tempomix.analysis.models import Model, Setup
 from tempomix.analysis.models.counts import Selection, select_genes
+from tempomix.analysis.recommendation import SAME_CURVE
 from tempomix.analysis.result import Status
 from tempomix.analysis.screening import Screening
 from tempomix.analysis.settings import Covariance, Settings
@@ -49,7 +50,7 @@ class GaussianModel(Model):
             for row in np.flatnonzero(self.family.collapsed(state))
         ]
         if not (flaws or self.family.equal) and curves_coincide(self.family, state):
-            flaws.append("the clusters all have the same curve")
+            flaws.append(SAME_CURVE)
         return flaws
 
     def further_estimates(self, mixture: Mixture) -> list[tuple[int, str, float]]:
@@ -94,7 +95,7 @@ def set_up(experiment: Experiment, settings: Settings) -> Setup:
         models.append(
             GaussianModel(
                 family=family,
-                all_genes=placed and replace(family, points=placed),
+                all_genes=replace(family, points=placed) if placed else None,
                 basis=basis,
                 covariance=structure,
                 search=search_for(family),
@@ -141,6 +142,9 @@ def _select(
     screening = replace(screening, status=status)
     if np.isfinite(screening.q_values).any():
         clustered, shaping, no_change = select_genes(screening, settings)
+        # A wide component would gather the doubtful genes into a cluster of their own.
+        passed = shaping[status[shaping] == Status.CLUSTERED]
+        shaping = passed if 2 * len(passed) > len(shaping) else shaping
     else:
         eligible = [Status.CLUSTERED]
         if settings.all_genes or settings.genes:
