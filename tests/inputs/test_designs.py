@@ -70,6 +70,8 @@ def labels(text):
         ("L77_0h_D1 L12_0h_D2 L31_9h_D1 L45_9h_D2", [0, 0, 9, 9], "hour", "- - - -", "D1 D2 D1 D2"),
         ("-1h 0h 0p5h 1h30", [-1, 0, 0.5, 1.5], "hour", "- - - -", "- - - -"),
         ("t0 15m 1h", [0, 15, 60], "minute", "- - -", "- - -"),
+        ("0h_5mM 2h_5mM", [0, 2], "hour", "- -", "- -"),
+        ("sh1_0h sh2_0h sh1_2h sh2_2h", [0, 0, 2, 2], "hour", "sh1 sh2 sh1 sh2", "- - - -"),
         ("8wk_0h 8wk_6h", [0, 6], "hour", "- -", "- -"),
     ],
 )
@@ -95,6 +97,8 @@ def test_clear_names_need_no_question(names, times, unit, conditions, replicates
         ("CoV.2.12hpi CoV.2.24hpi", [2.12, 2.24]),
         ("day1_ZT4 day1_ZT8 day2_ZT4", [1, 1, 2]),
         ("wt_2.5_1 wt_4_1 wt_4_2", [2.5, 4, 4]),
+        ("D1_x D2_x", [1, 2]),
+        ("H1_D0 H9_D0 H1_D4", [0, 0, 4]),
         ("pre_1 1h_1 2h_1", [0, 1, 2]),
         ("input 1h 2h", [None, 1, 2]),
     ],
@@ -135,6 +139,12 @@ def test_a_sheet_is_joined_by_name(sheet, unit):
     experiment = named("s1 s2 s3", sheet)
     assert (field(experiment, "time"), experiment.time_unit) == ([0, 30, 90], unit)
     assert not experiment.questions
+
+
+@pytest.mark.parametrize("cell", ["1.440", "1,440"])
+def test_a_time_that_may_have_grouped_thousands_gets_a_question(cell):
+    experiment = named("a b c", f"sample;time|a;0|b;90|c;{cell}")
+    assert (field(experiment, "time"), topics(experiment)) == ([0, 90, 1440], ["time"])
 
 
 def test_names_altered_by_r_are_paired_and_shown():

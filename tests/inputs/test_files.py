@@ -50,7 +50,15 @@ def workbook(**sheets):
     ids=["gzip", "zip", "xlsx"],
 )
 def test_containers_give_the_same_dataset(content):
-    assert read_dataset(upload(content)).checksum == read_dataset(upload(TABLE)).checksum
+    dataset = read_dataset(upload(content))
+    assert (dataset.sample_names, dataset.values.tolist()) == (("0h", "1h"), [[1, 2], [3, 4]])
+
+
+def test_the_checksum_covers_matrix_and_sheet_but_not_their_packing():
+    plain = read_dataset(upload(TABLE)).checksum
+    assert read_dataset(upload(gzip.compress(TABLE))).checksum == plain
+    assert read_dataset(upload(TABLE.replace(b"4", b"5"))).checksum != plain
+    assert read_dataset(upload(TABLE), upload("sample,time|0h,0|1h,1")).checksum != plain
 
 
 def test_a_workbook_keeps_numeric_ids_and_date_cells():

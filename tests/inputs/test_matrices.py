@@ -114,6 +114,15 @@ def test_annotation_travels_with_the_genes_and_roles_can_be_changed():
     assert read(text, sample_columns=["Length"]).values[:, -1].tolist() == [80, 90]
 
 
+def test_a_column_that_the_sheet_lists_is_a_sample_whatever_its_name():
+    experiment = read("id,start,mid,end|a,1,2,3", "sample,time|start,0|mid,1|end,2")
+    assert dict(zip(field(experiment, "time"), experiment.values[0], strict=True)) == {
+        0: 1,
+        1: 2,
+        2: 3,
+    }
+
+
 def test_an_exact_name_wins_over_one_in_another_case():
     assert read("id,0h,1h|dl,1,2|Dl,3,4").rows_of(["Dl"])[0].tolist() == [1]
 
@@ -126,7 +135,7 @@ def test_estimated_counts_are_rounded_not_truncated():
 
 @pytest.mark.parametrize(("cell", "mark"), [("1.250", "point"), ("1,250", "comma")])
 def test_an_ambiguous_number_gets_a_question(cell, mark):
-    text = f"id;0h;1h|a;{cell};20|b;3;4"
+    text = f"id;0h;1h|a;{cell};20|b;0;4"
     asked = read(text)
     assert topics(asked) == ["numbers"]
     assert read(text, **asked.questions[0].choices[0].settings).values[0, 0] == 1250
@@ -174,7 +183,7 @@ def test_missing_is_not_zero_and_an_empty_sample_is_excluded():
     inspection = describe(experiment)
     assert (inspection.n_missing, [s.total for s in inspection.samples]) == (4, [2, 0, 5, 10])
     assert field(experiment, "included") == [True, False, True, True]
-    assert "0h_2: no reads" in experiment.warnings[0]
+    assert "0h_2: there are no reads" in experiment.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -190,6 +199,17 @@ def test_samples_in_rows_get_a_question(text, sheet):
     assert topics(asked) == ["orientation"]
     assert (asked.values.tolist(), field(asked, "time")) == ([[1, 4], [2, 5], [3, 6]], [0, 5])
     assert not read(text, sheet, transpose=True).questions
+
+
+def test_a_time_point_with_nothing_observed_is_named():
+    warnings = read("id,0h,1h,2h,3h|a,1,NA,3,4|b,4,,6,7").warnings
+    assert "1h: every cell is missing" in warnings[0]
+    assert "time point 1 hour" in warnings[1]
+
+
+@pytest.mark.parametrize("header", ["locus,symbol", "gene_id,gene", "probe,name"])
+def test_the_first_of_two_columns_of_names_is_the_id(header):
+    assert read(f"{header},0h,1h|L1,Fos,1,2|L2,Jun,3,4").genes["gene"].tolist() == ["L1", "L2"]
 
 
 def test_shape_alone_does_not_turn_a_matrix():

@@ -98,7 +98,7 @@ SHEET = b"sample,time,condition,batch,size factor\ns1,0,wt,a,1.1\ns2,20m,wt,b,0.
 @given(damaged(SHEET))
 def test_a_damaged_sheet_is_read_or_refused(sheet):
     with contextlib.suppress(InputError):
-        assert len(describe(read("id,s1,s2,s3|a,1,2,3|b,4,5,6", sheet)).samples) == 3
+        assert len(describe(read("id,s1,s2,s3|g1,1,2,3|g2,4,5,6", sheet)).samples) == 3
 
 
 PARTS = st.sampled_from(

@@ -50,7 +50,7 @@ class Dataset:
 
     @property
     def checksum(self) -> str:
-        """SHA-256 of the ids, names, values and sheet: the same for any dialect of one table."""
+        """SHA-256 of the unpacked files, or of the ids and values, and of the sheet."""
         sheet = "" if self.sheet is None else self.sheet.drop(columns=LINE).to_csv(index=False)
         return hashlib.sha256((self.matrix_checksum + sheet).encode()).hexdigest()
 
@@ -65,8 +65,10 @@ def read_dataset(
     A sample sheet or a transcript-to-gene table that lies among the files is recognised.
     """
     sources: list[Source] = []
+    contents: list[bytes] = []
     if isinstance(counts, pd.DataFrame):
         name, matrix = "matrix", read_matrix(frame_grid(counts))
+        matrix = replace(matrix, id_header=matrix.id_header or str(counts.index.name or ""))
     elif hasattr(counts, "obs_names"):
         name, matrix = "AnnData", _anndata_matrix(counts)
         if samples is None and is_sheet_header(["sample", *map(str, counts.obs.columns)]):
@@ -79,6 +81,7 @@ def read_dataset(
         transcripts = transcript_file if transcripts is None else transcripts
         matrix = read_files(tables)
         name = _name_of(sources, tables)
+        contents = [table.content for table in tables] if transcripts is None else []
         used = set(map(id, [*tables, samples, transcripts]))
         if unused := [file.name for file in files if id(file) not in used]:
             matrix.notes.append(f"Did not use {listed(unused, 3)}.")
@@ -90,15 +93,15 @@ def read_dataset(
         source for source in sources if source is not samples and source is not transcripts
     ]
     files_named = UploadedFiles(
-        counts=_short_names(counted_in), transcripts=_file_name(transcripts)
+        counts=_short_names(counted_in), transcripts=_file_name(transcripts, "transcripts.tsv")
     )
-    dataset = _dataset(name, matrix, files_named)
+    dataset = _dataset(name, matrix, files_named, contents)
     return dataset if samples is None else with_sheet(dataset, samples)
 
 
 def with_sheet(dataset: Dataset, samples: Source | pd.DataFrame) -> Dataset:
     """The same matrix with this sample sheet."""
-    files = dataset.files.model_copy(update={"samples": _file_name(samples)})
+    files = dataset.files.model_copy(update={"samples": _file_name(samples, "samples.tsv")})
     return replace(dataset, sheet=read_sheet(samples), files=files)
 
 
@@ -149,8 +152,10 @@ def _path_of(source: Source) -> PurePath:
     return PurePosixPath(source.name) if isinstance(source, Upload) else PurePath(source)
 
 
-def _file_name(source: Source | pd.DataFrame | None) -> str | None:
-    return None if source is None or isinstance(source, pd.DataFrame) else _path_of(source).name
+def _file_name(source: Source | pd.DataFrame | None, name_of_a_frame: str) -> str | None:
+    if isinstance(source, pd.DataFrame):
+        return name_of_a_frame
+    return None if source is None else _path_of(source).name
 
 
 def _short_names(sources: list[Source]) -> list[str]:
@@ -171,7 +176,7 @@ def _anndata_matrix(data: Any) -> Matrix:
     return replace(matrix, genes=matrix.genes.join(annotation), notes=notes)
 
 
-def _dataset(name: str, matrix: Matrix, files: UploadedFiles) -> Dataset:
+def _dataset(name: str, matrix: Matrix, files: UploadedFiles, contents: list[bytes]) -> Dataset:
     allowed = limits()
     allowed.check("rows", max(matrix.values.shape), name)
     allowed.check("samples", min(matrix.values.shape), name)
@@ -181,8 +186,9 @@ def _dataset(name: str, matrix: Matrix, files: UploadedFiles) -> Dataset:
     if renamed := [new for new, old in zip(names, given, strict=True) if new != old]:
         notes.append(f"Columns that repeat a name are told apart as {listed(renamed)}.")
     values = np.ascontiguousarray(matrix.values)
-    digest = hashlib.sha256(values.data)
-    digest.update("\n".join([*names, *matrix.genes["gene"].tolist()]).encode(errors="replace"))
+    digest = hashlib.sha256("\n".join(names).encode(errors="replace"))
+    for part in contents or ["\n".join(matrix.genes["gene"]).encode(), values.tobytes()]:
+        digest.update(part)
     return Dataset(
         name, matrix.genes, values, tuple(names), matrix.lines, digest.hexdigest(), None,
         matrix.id_header, tuple(notes), matrix.ambiguous, matrix.decimal_mark,

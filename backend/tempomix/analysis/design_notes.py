@@ -40,7 +40,7 @@ def design_problem(samples: Sequence[Sample], unit: str | None) -> str | None:
 def explain_design(samples: Sequence[Sample], unit: str | None, remarks: Remarks) -> None:
     used = list(filter(is_used, samples))
     if used and (outside := [s.name for s in samples if s.included and s.time is None]):
-        remarks.note(f"Outside the time course, as they have no time: {listed(outside)}.")
+        remarks.warn(f"Outside the time course, as they have no time: {listed(outside)}.")
     if problem := design_problem(samples, unit):
         if used:
             remarks.warn(problem)

@@ -31,7 +31,7 @@ class Question(BaseModel):
 
 
 class UploadedFiles(BaseModel):
-    """Without their folders, unless only those tell them apart. None for a DataFrame."""
+    """Without their folders, unless only those tell them apart. A matrix in memory has none."""
 
     counts: list[str] = []
     samples: str | None = None

@@ -10,6 +10,7 @@ from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.layout import lay_out
 from tempomix.analysis.reading_settings import Sample, ValueKind
 from tempomix.stats.arrays import BoolArray, FloatArray
+from tempomix.stats.design import Design
 from tempomix.stats.normalization import median_of_ratios
 from tempomix.stats.profiles import centered, correlations, observed_mean
 from tempomix.tables.times import time_text
@@ -57,15 +58,15 @@ def check_samples(experiment: Experiment) -> QualityControl:
     products = deviations @ deviations.T
     squares = np.diag(products)
     distances = np.sqrt(np.maximum(squares[:, None] + squares - 2 * products, 0))
+    np.fill_diagonal(distances, np.inf)
     variances, axes = np.linalg.eigh(products)
     variances, axes = np.maximum(variances[::-1], 0), axes[:, ::-1][:, :2]
     components = axes * np.sqrt(variances[:2])
     components *= np.where(components[0] > 0, -1, 1)  # the course starts at the lower left
 
     totals = np.nansum(values, axis=1)
-    cells = layout.design.cell_of_sample
     can_judge = logs.shape[1] >= _FEWEST_GENES_TO_JUDGE and len(samples) >= 4
-    verdicts = _judge(samples, cells, distances, experiment.time_unit) if can_judge else []
+    verdicts = _judge(samples, layout.design, distances, experiment.time_unit) if can_judge else []
     if experiment.value_kind == "counts":
         verdicts = _with_depth(verdicts, samples, totals)
     has_replicates = layout.design.n_cells < len(samples)
@@ -92,7 +93,7 @@ def _quartiles(values: FloatArray, kind: ValueKind) -> FloatArray:
 
 def _variable_logs(values: FloatArray, kind: ValueKind) -> FloatArray:
     """(n_samples, n_genes) on a log-like scale, for the genes that vary most."""
-    means = observed_mean(values, axis=0).ravel()
+    means = observed_mean(values, axis=0)
     values = values[:, means > 0 if kind != "continuous" else np.isfinite(means)]
     if kind == "counts":
         factors = np.nan_to_num(median_of_ratios(np.ascontiguousarray(values)), nan=1)
@@ -104,13 +105,11 @@ def _variable_logs(values: FloatArray, kind: ValueKind) -> FloatArray:
 
 
 def _judge(
-    samples: list[Sample], cells: np.ndarray, distances: FloatArray, unit: str | None
+    samples: list[Sample], design: Design, distances: FloatArray, unit: str | None
 ) -> list[Verdict]:
-    def nearest(among: BoolArray) -> FloatArray:
-        return np.where(among & ~np.eye(len(samples), dtype=bool), distances, np.inf)
-
-    same_cell = cells[:, None] == cells
-    to_any, to_own = nearest(np.ones_like(same_cell)).min(axis=1), nearest(same_cell).min(axis=1)
+    """`distances` has infinity on its diagonal."""
+    same_cell = design.cell_of_sample[:, None] == design.cell_of_sample
+    to_any, to_own = distances.min(axis=1), _among(same_cell, distances).min(axis=1)
     replicated = np.isfinite(to_own)
     usual = np.median(to_own[replicated] if replicated.sum() >= 4 else to_any)
     if usual == 0:
@@ -127,19 +126,29 @@ def _judge(
         )
         for index in np.flatnonzero(is_odd)
     ]
+    sound = _among(~is_odd & ~is_odd[:, None], distances / usual)
+    return verdicts + _swaps(samples, design, sound, unit)
 
+
+def _swaps(
+    samples: list[Sample], design: Design, distances: FloatArray, unit: str | None
+) -> list[Verdict]:
+    """Samples far from their replicates and close to another cell. 1 is the usual distance."""
+    cells = design.cell_of_sample
+    same_cell = cells[:, None] == cells
     # Samples of one donor resemble each other across time, which is no sign of a swap.
     donors = np.array([sample.batch or sample.replicate or sample.name for sample in samples])
-    to_own = nearest(same_cell & ~is_odd).min(axis=1)
-    elsewhere = nearest(
-        ~same_cell & ~is_odd & ((donors[:, None] != donors) | (len(set(donors)) == 1))
-    )
-    to_other = elsewhere.min(axis=1)
-    is_misplaced = (
-        np.isfinite(to_own) & ~is_odd & (to_own > _MISPLACED * np.maximum(to_other, usual))
-    )
-    for index in np.flatnonzero(is_misplaced & (to_other < _MISPLACED * usual)):
-        twin = samples[int(elsewhere[index].argmin())]
+    is_other_donor = (donors[:, None] != donors) | (len(set(donors)) == 1)
+    elsewhere = _among(~same_cell & is_other_donor, distances)
+    twins, to_twin = elsewhere.argmin(axis=1), elsewhere.min(axis=1)
+    to_own = _among(same_cell, distances).min(axis=1)
+    # A culture that runs a little fast or slow is like the next time point, and is not mislabelled.
+    curves = design.cell_conditions[cells]
+    is_next = (abs(cells - cells[twins]) == 1) & (curves == curves[twins])
+    is_far = to_own > np.where(is_next, _ODD, _MISPLACED) * np.maximum(to_twin, 1)
+    verdicts = []
+    for index in np.flatnonzero(is_far & np.isfinite(to_own) & (to_twin < _MISPLACED)):
+        twin = samples[twins[index]]
         place = ", ".join(filter(None, [twin.condition, time_text(twin.time, unit)]))
         text = (
             f"It is much more like {twin.name} ({place}) than like its own replicates, so its "
@@ -151,10 +160,14 @@ def _judge(
     return verdicts
 
 
+def _among(allowed: BoolArray, distances: FloatArray) -> FloatArray:
+    return np.where(allowed, distances, np.inf)
+
+
 def _stands_out(same_cell: BoolArray, distances: FloatArray) -> BoolArray:
     """Whether a sample is much farther from the other time points than a replicate of it is."""
-    to_others = np.where(same_cell, np.inf, distances).min(axis=1)
-    return to_others > _MISPLACED * np.where(same_cell, to_others, np.inf).min(axis=1)
+    to_others = _among(~same_cell, distances).min(axis=1)
+    return to_others > _MISPLACED * _among(same_cell, to_others).min(axis=1)
 
 
 def _with_depth(

@@ -162,9 +162,8 @@ def _ask(
     if not times:
         remarks.ask(
             "time",
-            f"No time is known for the {counted(len(samples), 'sample')} "
-            f"({listed((sample.name for sample in samples), 3)}). Add a sample sheet with the "
-            'columns "sample" and "time", or enter the times in the sample table.',
+            f"No time is known for the {counted(len(samples), 'sample')}. Add a sample sheet with "
+            'the columns "sample" and "time", or enter the times in the sample table.',
             "--samples",
             {},
         )

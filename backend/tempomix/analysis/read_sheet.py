@@ -1,25 +1,20 @@
 """Each sample's time, condition and batch from its line of the sample sheet."""
 
-import re
-import shlex
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.reading_settings import ReadingSettings, Sample
+from tempomix.analysis.read_times import read_sheet_times
+from tempomix.analysis.reading_settings import ReadingSettings
 from tempomix.analysis.remarks import Remarks
 from tempomix.errors import InputError
 from tempomix.tables.name_times import Doubts
 from tempomix.tables.numbers import is_missing, is_number
-from tempomix.tables.sample_names import BASELINE, one_spelling, read_names
-from tempomix.tables.sample_sheet import LINE, Pairing, columns_for, pair_samples, unit_in_header
-from tempomix.tables.times import UNSURE_M, converted, in_one_unit, parse_time, unit_named
+from tempomix.tables.sample_names import one_spelling, read_names
+from tempomix.tables.sample_sheet import LINE, Pairing, columns_for
 from tempomix.tables.wording import listed, shortened
-
-STAGE = "stage"
-"""The unit of a course of ordered stages."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +38,7 @@ def read_lines(
     lines = sheet.iloc[list(paired.values())].set_axis(list(paired))
     fields, unit = pd.DataFrame(index=lines.index, dtype=object), None
     if roles["time"]:
-        times, unit = _times(lines, roles, settings, doubts, remarks)
+        times, unit = read_sheet_times(lines, roles, settings, doubts, remarks)
         fields["time"] = pd.Series(times, lines.index, dtype=object)
     if conditions := _conditions(lines, roles["condition"], fields.get("time"), remarks):
         fields["condition"] = pd.Series(conditions, lines.index, dtype=object)
@@ -62,41 +57,6 @@ def read_lines(
         if varied:
             remarks.note(f"These columns of the sheet are not used: {listed(varied)}.")
     return SheetReading({column: fields.loc[column].to_dict() for column in paired}, unit)
-
-
-def read_typed_times(cells: list[str], unit: str | None) -> tuple[list[float | None], str | None]:
-    """Times typed into the sample table, in its unit if it has one."""
-    times: list[float | None] = []
-    units = []
-    for cell in map(str.strip, cells):
-        time, own = (None, None) if is_missing(cell) else parse_time(cell) or (None, "")
-        if own == "":
-            raise InputError(f'"{shortened(cell)}" is not a time. Write, say, 30, 1.5 h or 20 min.')
-        times.append(time)
-        units.append("minute" if own == UNSURE_M else own)
-    times, common = in_one_unit(
-        [converted(*pair, unit) for pair in zip(times, units, strict=True)],
-        [unit or own for own in units],
-    )
-    return times, unit or common
-
-
-def stage_names(sheet: pd.DataFrame | None, samples: list[Sample]) -> tuple[str, ...]:
-    """The sheet's names for times 1, 2, 3..., if the times are such ranks and each has one."""
-    times = sorted({sample.time for sample in samples if sample.time is not None})
-    if sheet is None or times != list(range(1, len(times) + 1)):
-        return ()
-    rows = pair_samples(sheet, [sample.name for sample in samples]).rows
-    for column in columns_for("time", sheet.columns) + columns_for("stage", sheet.columns):
-        named = {
-            (sample.time, sheet[column].iloc[row])
-            for sample, row in zip(samples, rows, strict=True)
-            if sample.time is not None and row is not None
-        }
-        names = tuple(name for _, name in sorted(named))
-        if len(names) == len(set(names)) == len(times) and not all(map(parse_time, names)):
-            return names
-    return ()
 
 
 def _roles(lines: pd.DataFrame) -> dict[str, list[str]]:
@@ -170,73 +130,3 @@ def _cell_error(line: pd.Series, column: str, fault: str) -> InputError:
     return InputError(
         f'Sample sheet, line {line[LINE]}, column "{column}": "{shortened(line[column])}" {fault}.'
     )
-
-
-def _times(
-    lines: pd.DataFrame,
-    roles: dict[str, list[str]],
-    settings: ReadingSettings,
-    doubts: Doubts,
-    remarks: Remarks,
-) -> tuple[list[float | None], str | None]:
-    column = roles["time"][0]
-    cells = lines[column].tolist()
-    labels = [c for c in dict.fromkeys(lines.sort_values(LINE)[column]) if not is_missing(c)]
-    parsed = {label: time for label in labels if (time := parse_time(label))}
-    words = [label for label in labels if label not in parsed]
-    if words and not settings.stages:
-        reading = read_names(words)  # such as 0-2h, D7 or TP2, which are read together
-        if sum(time is not None for time in reading.times) > len(words) / 2 or parsed:
-            found = zip(words, reading.times, reading.conditions, strict=True)
-            parsed |= {w: (t, reading.unit) for w, t, rest in found if t is not None and not rest}
-            doubts.about_times += reading.doubts.about_times
-            doubts.about_unit += reading.doubts.about_unit
-        for word in [word for word in words if word not in parsed and BASELINE.fullmatch(word)]:
-            parsed[word] = 0.0, None
-            doubts.about_times.append(f"{word} is taken to be at time 0.")
-    if settings.stages or (labels and len(parsed) < max(len(labels) / 2, min(len(labels), 2))):
-        return _stages(cells, labels, settings, remarks), STAGE
-    if (
-        unread := lines[lines[column].isin(set(labels) - set(parsed))]
-        .sort_values(LINE)[:1]
-        .to_dict("records")
-    ):
-        doubts.about_times.append(
-            f'Line {unread[0][LINE]} of the sheet has "{shortened(unread[0][column])}" under '
-            f'"{column}", which is not a time. Such samples are left outside the course.'
-        )
-    header_unit = unit_in_header(column)
-    stated = lines[roles["unit"][0]].map(unit_named) if roles["unit"] else [None] * len(cells)
-    times = [parsed[cell][0] if cell in parsed else None for cell in cells]
-    units = [
-        parsed.get(cell, (0, None))[1] or (unit if isinstance(unit, str) else header_unit)
-        for cell, unit in zip(cells, stated, strict=True)
-    ]
-    units = ["minute" if unit == UNSURE_M else unit for unit in units]
-    bare = [cell for cell, time, unit in zip(cells, times, units, strict=True) if time and not unit]
-    times, unit = in_one_unit(times, units)
-    if bare and len(set(units) - {None}) > 1:
-        doubts.about_times.append(f"The sheet mixes units, and its {bare[0]} is taken in {unit}s.")
-    if any(re.search(r"[0-9] ?m$", label) for label in labels):
-        remarks.note("The m after the sheet's times is read as minutes.")
-    return times, unit
-
-
-def _stages(
-    cells: list[str], labels: list[str], settings: ReadingSettings, remarks: Remarks
-) -> list[float | None]:
-    order = list(dict.fromkeys(settings.stages or labels))
-    if unknown := [stage for stage in order if stage not in labels]:
-        raise InputError(
-            f"The sheet has no stage named {listed(unknown)}. It has {listed(labels)}."
-        )
-    if not (settings.stages or settings.design or settings.accept_design):
-        remarks.ask(
-            "time",
-            f"The sheet names stages instead of times. Is this their order: {listed(order, 40)}?",
-            " ".join(f"--stages {shlex.quote(stage)}" for stage in order),
-            {"Use this order": {"stages": order}},
-        )
-    numbered = listed((f"{rank} = {stage}" for rank, stage in enumerate(order, 1)), 40)
-    remarks.note(f"The stages have no clock and are spaced equally: {numbered}.")
-    return [order.index(cell) + 1.0 if cell in order else None for cell in cells]

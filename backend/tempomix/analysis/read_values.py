@@ -79,7 +79,7 @@ def read_values(dataset: Dataset, settings: ReadingSettings, remarks: Remarks) -
         return Values(values, "continuous")
 
     rounded = np.rint(values)
-    is_whole = not ((rounded < values) | (rounded > values)).any()
+    is_whole = np.count_nonzero(rounded != values) == np.count_nonzero(np.isnan(values))
     guess, evidence = _guess_kind(dataset, is_whole, highest, model == "gaussian")
     kind = settings.values or ("counts" if wants_counts else guess)
     if wants_counts and kind != "counts":
@@ -109,7 +109,7 @@ def read_values(dataset: Dataset, settings: ReadingSettings, remarks: Remarks) -
             "RSEM, and rounded to the nearest integer. If they are TPM or FPKM, set the kind of "
             "values to normalized."
         )
-    return Values(rounded, "counts", bool(evidence), not is_whole)
+    return Values(values if is_whole else rounded, "counts", bool(evidence), not is_whole)
 
 
 def ask_about_depth(
@@ -136,12 +136,18 @@ def ask_about_depth(
         )
 
 
+def column_totals(values: FloatArray) -> FloatArray:
+    """The sums of the observed cells. A complete matrix is spared the copy that nansum makes."""
+    totals = values.sum(axis=0)
+    return np.nansum(values, axis=0) if np.isnan(totals).any() else totals
+
+
 def _guess_kind(
     dataset: Dataset, is_whole: bool, highest: float, wants_gaussian: bool
 ) -> tuple[ValueKind, str | None]:
     """The likeliest kind of values that are not negative and, unless it is counts, the reason."""
     values = dataset.values
-    totals = values.sum(axis=0, where=~np.isnan(values))
+    totals = column_totals(values)
     totals = totals[totals > 0]
     if dataset.are_estimates or not len(totals):
         return "counts", None

@@ -9,14 +9,20 @@ from tempomix.analysis.dataset import Dataset
 from tempomix.analysis.design_notes import design_problem, explain_design
 from tempomix.analysis.experiment import Experiment, Question
 from tempomix.analysis.read_design import read_design
+from tempomix.analysis.read_gaps import without_empty
 from tempomix.analysis.read_shape import assign_columns, check_ids, orient
-from tempomix.analysis.read_sheet import stage_names
-from tempomix.analysis.read_values import Values, ask_about_depth, read_values, settle_decimal_mark
+from tempomix.analysis.read_times import stage_names
+from tempomix.analysis.read_values import (
+    ask_about_depth,
+    column_totals,
+    read_values,
+    settle_decimal_mark,
+)
 from tempomix.analysis.reading_settings import ReadingSettings, Sample, ValueKind
 from tempomix.analysis.remarks import Remarks
 from tempomix.errors import InputError
 from tempomix.tables.matrix import find_symbol_column
-from tempomix.tables.wording import counted, listed
+from tempomix.tables.wording import listed
 
 
 class SampleSummary(Sample):
@@ -35,6 +41,7 @@ class Inspection(BaseModel):
     """What was read. Where there is a question, this shows the proposed reading."""
 
     n_genes: int
+    first_genes: list[str]
     n_missing: int
     n_repeated_ids: int
     value_kind: ValueKind
@@ -61,10 +68,12 @@ def build_experiment(dataset: Dataset, settings: ReadingSettings) -> Experiment:
     dataset = settle_decimal_mark(dataset, settings, remarks)
     dataset = orient(dataset, settings, remarks)
     dataset = assign_columns(dataset, settings)
+    if annotation := list(dataset.genes.columns[1:]):
+        remarks.note(f"Read as annotation, not as samples: {listed(annotation, 12)}.")
     dataset = check_ids(dataset, settings, remarks)
     samples, unit = read_design(dataset.sample_names, dataset.sheet, settings, remarks)
     values = read_values(dataset, settings, remarks)
-    samples = _without_empty(samples, values, remarks)
+    samples = without_empty(samples, values, unit, remarks)
     explain_design(samples, unit, remarks)
     if values.kind == "counts":
         ask_about_depth(len(dataset.genes), samples, settings, remarks)
@@ -88,13 +97,13 @@ def build_experiment(dataset: Dataset, settings: ReadingSettings) -> Experiment:
 
 
 def describe(experiment: Experiment) -> Inspection:
-    is_observed = ~np.isnan(experiment.values)
-    totals = experiment.values.sum(axis=0, where=is_observed)
+    totals = column_totals(experiment.values)
     ids = experiment.genes["gene"]
     return Inspection(
         n_genes=len(ids),
-        n_missing=is_observed.size - np.count_nonzero(is_observed),
-        n_repeated_ids=len(ids) - ids.nunique(),
+        first_genes=ids[:2].tolist(),
+        n_missing=np.count_nonzero(np.isnan(experiment.values)),
+        n_repeated_ids=0 if ids.is_unique else ids.duplicated().sum(),
         value_kind=experiment.value_kind,
         time_unit=experiment.time_unit,
         notes=list(experiment.notes),
@@ -139,31 +148,3 @@ def _problem(experiment: Experiment) -> str | None:
     if any(question.topic in ("time", "orientation") for question in experiment.questions):
         return None  # the design is not known yet
     return design_problem(experiment.samples, experiment.time_unit)
-
-
-def _without_empty(samples: list[Sample], values: Values, remarks: Remarks) -> list[Sample]:
-    """Leave out the samples that hold nothing, and say what else is missing."""
-    is_observed = ~np.isnan(values.values)
-    # A column of zeros is an ordinary reference among log ratios.
-    has_signal = is_observed if values.kind == "continuous" else values.values > 0
-    is_empty = np.logical_not(has_signal.any(axis=0)).tolist()
-    if empty := [
-        s.name for s, lacks in zip(samples, is_empty, strict=True) if lacks and s.included
-    ]:
-        what = "reads" if values.kind == "counts" else "values"
-        remarks.warn(f"Excluded {listed(empty)}: no {what} at all.")
-    n_without_data = np.count_nonzero(~is_observed.any(axis=1))
-    n_missing = np.count_nonzero(~is_observed) - n_without_data * len(samples)
-    n_undetected = np.count_nonzero(~has_signal.any(axis=1)) - n_without_data
-    if n_without_data:
-        remarks.note(f"Set aside as having no data: {counted(n_without_data, 'gene')}.")
-    if n_undetected:
-        remarks.note(
-            f"Zero in every sample, and so never detected: {counted(n_undetected, 'gene')}."
-        )
-    if n_missing:
-        remarks.note(f"{counted(n_missing, 'missing cell')}: missing is not counted as zero.")
-    return [
-        sample.model_copy(update={"included": False}) if lacks else sample
-        for sample, lacks in zip(samples, is_empty, strict=True)
-    ]

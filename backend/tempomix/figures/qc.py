@@ -64,16 +64,17 @@ def pca_figure(qc: QualityControl) -> Figure:
         })  # fmt: skip
     ticks = range(0, len(times), len(times) // _MOST_TICKS + 1)
     traces[0]["marker"]["colorbar"] = _colorbar(
-        escape(qc.time_unit or "time").split(" ")[0].capitalize(),
+        f"Time ({escape(qc.time_unit, 30)})" if qc.time_unit else "Time",
         tickvals=list(ticks),
         ticktext=[f"{times[tick]:g}" for tick in ticks],
     )
     flagged = {verdict.sample for verdict in qc.verdicts[:8]}
+    placed = zip(qc.samples, qc.components, strict=True)
     labels = [
         {"x": x, "y": y, "text": escape(sample.name, 22), "font": {"size": 10, "color": WARNING}}
-        | {"showarrow": False, "yshift": 14}
-        for sample, (x, y) in zip(qc.samples, qc.components, strict=True)
-        if sample.name in flagged
+        | {"arrowcolor": WARNING, "arrowwidth": 0.8, "arrowhead": 0, "standoff": 7}
+        | {"ax": -60 * np.sign(x), "ay": np.sign(y) * (16 + 18 * n), "bgcolor": "white"}
+        for n, (sample, (x, y)) in enumerate(pair for pair in placed if pair[0].name in flagged)
     ]
     return figure(
         traces,
@@ -95,7 +96,7 @@ def correlation_figure(qc: QualityControl) -> Figure:
         "zmax": 1,
         "zmin": float(np.fmin.reduce(qc.correlations, axis=None, initial=0.99)),
         "colorscale": SEQUENTIAL,
-        "colorbar": _colorbar("r"),
+        "colorbar": _colorbar("Pearson’s r"),
         "hovertemplate": "%{x}<br>%{y}<br>r = %{z:.3f}<extra></extra>",
     }
     if len(set(names)) < len(names):
@@ -127,7 +128,7 @@ def _outline(qc: QualityControl, samples: list[Sample], width: float) -> dict[st
 def _colorbar(title: str, **options: Any) -> dict[str, Any]:
     font = {"size": 11, "color": MUTED}
     style = {"thickness": 10, "outlinewidth": 0, "tickfont": font, "len": 0.9}
-    return {"title": {"text": title, "font": font}, **style, **options}
+    return {"title": {"text": title, "font": font, "side": "right"}, **style, **options}
 
 
 def _hover(qc: QualityControl) -> list[str]:

@@ -9,6 +9,9 @@ from tempomix.errors import InputError
 from tempomix.tables.numbers import is_missing, is_number
 from tempomix.tables.rows import Row
 
+HEAD_ROWS = 50
+"""How many rows `find_header` needs."""
+
 # The patterns match a header after `plain`.
 GENE_ID = re.compile(
     r"(ensembl|entrez|ncbi)?(gene|feature|transcript|target|tracking|probe|probeset|locus)?"
@@ -72,7 +75,7 @@ def find_header(head: list[Row], name: str) -> Header:
     width = max(tally, key=lambda width: (tally[width] * width, width), default=0)
     full = [row for row in rows if len(row.cells) == width]
     typical = [row for row in full if any(map(is_number, row.cells))] or full
-    numeric = _numeric_columns(typical[len(typical) // 2 :][-20:], width)
+    numeric = _numeric_columns(typical[len(typical) // 2 :][-12:], width)
     first = next((row for row in full if _is_data(row.cells, numeric)), None)
     if first is None:
         raise InputError(

@@ -1,14 +1,13 @@
 """How large an input may be. Each limit is set by a TEMPOMIX_* variable of its name."""
 
-from pydantic import PositiveInt
-from pydantic_settings import BaseSettings, SettingsConfigDict
+import os
+
+from pydantic import BaseModel, PositiveInt
 
 from tempomix.errors import InputError
 
 
-class Limits(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="TEMPOMIX_", env_ignore_empty=True)
-
+class Limits(BaseModel):
     max_rows: PositiveInt = 250_000
     max_samples: PositiveInt = 1_000
     max_cells: PositiveInt = 30_000_000
@@ -34,4 +33,6 @@ class Limits(BaseSettings):
 
 
 def limits() -> Limits:
-    return Limits()
+    # Asked for once for each file of a batch, where pydantic-settings would take 2 ms a time.
+    given = {name: os.environ.get(f"TEMPOMIX_{name.upper()}") for name in Limits.model_fields}
+    return Limits.model_validate({name: value for name, value in given.items() if value})

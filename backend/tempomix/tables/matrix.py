@@ -21,6 +21,7 @@ _UNASSIGNED = (
     r"^(__.*|N_(unmapped|multimapping|noFeature|ambiguous)|Unassigned_[A-Z][A-Za-z_]*"
     r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)$"
 )
+_NOT_AN_ID = "^(#|```|$)"
 _TOTAL = r"(?i)^((grand |column )?(totals?|sum)( counts| reads)?:?)?$"
 # The column of counts in the output of salmon, kallisto and RSEM.
 _ESTIMATES = {"numreads", "estcounts", "expectedcount"}
@@ -67,7 +68,7 @@ def read_matrix(grid: Grid) -> Matrix:
         ids = as_text(grid.columns[id_column])
     numbers = read_numbers([grid.columns[column] for column in samples], grid.delimiter)
     is_gene, unassigned = _find_genes(ids, numbers, notes)
-    if (bad := numbers.bad & is_gene[:, None]).any():
+    if numbers.bad.any() and (bad := numbers.bad & is_gene[:, None]).any():
         raise _bad_cell_error(grid, samples, ids, bad)
     if not is_gene.any():
         raise InputError(f"{grid.name} has no rows of genes.")
@@ -124,7 +125,10 @@ def _assign_roles(grid: Grid, headers: list[str]) -> tuple[int | None, list[int]
             return 0
         if GENE_ID.fullmatch(names[column]) and (is_text[column] or column == columns[0]):
             return 1
-        return 2 if is_label[column] else 4 if DESCRIPTIVE.fullmatch(names[column]) else 3
+        if DESCRIPTIVE.fullmatch(names[column]):
+            return 4
+        leads = column == columns[0] and _is_mostly_distinct(grid.columns[column][:1000])
+        return 2 if is_label[column] or leads else 3
 
     candidates = [column for column in columns if is_text[column] or is_label[column]]
     if columns[0] == 0 and (not names[0] or (not candidates and _may_be_ids(grid, headers[0]))):
@@ -146,7 +150,11 @@ def _may_be_ids(grid: Grid, header: str) -> bool:
     """Whether a first column of numbers is one of ids, such as Entrez's, and not a sample."""
     cells = as_text(grid.columns[0])
     is_whole = pc.utf8_is_digit(cells).true_count == len(cells)
-    return is_whole and len(cells.unique()) > 0.95 * len(cells) and not re.search(r"\d", header)
+    return is_whole and _is_mostly_distinct(cells) and not re.search(r"\d", header)
+
+
+def _is_mostly_distinct(cells: pa.Array) -> bool:
+    return len(cells.unique()) > 0.9 * len(cells)
 
 
 def _find_genes(ids: pa.Array, numbers: Numbers, notes: list[str]) -> tuple[BoolArray, list[str]]:
@@ -155,12 +163,15 @@ def _find_genes(ids: pa.Array, numbers: Numbers, notes: list[str]) -> tuple[Bool
     def matching(pattern: str) -> BoolArray:
         return np.asarray(pc.match_substring_regex(ids, pattern))
 
+    if not matching(f"{_UNASSIGNED}|{_NOT_AN_ID}|{_TOTAL}").any():
+        return np.ones(len(ids), dtype=bool), []
+
     is_unassigned = matching(_UNASSIGNED)
     unassigned = ids.filter(is_unassigned).to_pylist()
     if unassigned:
         notes.append(f"Removed the rows that count unassigned reads: {listed(unassigned)}.")
     is_gene = ~is_unassigned
-    suspects = np.flatnonzero(matching("^(#|```|$)"))
+    suspects = np.flatnonzero(matching(_NOT_AN_ID))
     is_empty = np.isnan(numbers.values[suspects]).all(axis=1)
     is_gene[suspects[is_empty]] = False
     for row in np.flatnonzero(matching(_TOTAL) & is_gene)[-1:]:

@@ -32,7 +32,18 @@ def find_times(names: list[str], doubts: Doubts) -> list[Mention | None]:
             )
         elif mention and mention.rank == 3 and mention.unit and not _is_customary(mention):
             doubts.about_times.append(f"{name} may mean {mention.unit} {mention.digits}.")
+    _doubt_donors(names, found, doubts)
     return found
+
+
+def _doubt_donors(names: list[str], found: list[Mention | None], doubts: Doubts) -> None:
+    """D1, D2, D3 with no replicate after them may as well be donors."""
+    days = [(name, m) for name, m in zip(names, found, strict=True) if m and m.rank == 3]
+    values = {mention.value for _, mention in days}
+    if len(days) == len(names) and values == set(range(1, len(values) + 1)):
+        name, mention = max(days, key=lambda day: day[0])
+        if mention.label == "d" and not any(re.search(r"[0-9]", n[m.span[1] :]) for n, m in days):
+            doubts.about_times.append(f"The D{mention.digits} of {name} may be a day or a donor.")
 
 
 def _is_customary(mention: Mention) -> bool:
@@ -62,7 +73,8 @@ def _choose(
     chosen: list[Mention | None] = []
     for name, each in zip(names, mentions, strict=True):
         ranked = sorted(
-            filter(is_credible, each), key=lambda m: (is_shared(m), m.rank, -labels[m.label])
+            filter(is_credible, each),
+            key=lambda m: (is_shared(m), m.rank, -labels[m.label], m.label != "d"),
         )
         best = ranked[0] if ranked else None
         if best and any(_rivals(best, other, is_shared(other), labels) for other in ranked[1:]):

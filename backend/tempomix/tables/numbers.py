@@ -52,7 +52,9 @@ def share_of_numbers(column: pa.Array) -> float:
     """Among the first cells that are not missing; NaN if there are none."""
     if not pa.types.is_string(column.type):
         return 1.0 if column.null_count < len(column) else np.nan
-    for cells in (column[:500], column):
+    if all(map(is_number, column[:20].to_pylist())):
+        return 1.0
+    for cells in (column[:200], column):
         present = _tidied(cells).drop_null()
         if len(present):
             return pc.mean(pc.match_substring_regex(present, f"^{_NUMBER_LIKE}$")).as_py()
@@ -60,17 +62,19 @@ def share_of_numbers(column: pa.Array) -> float:
 
 
 def read_numbers(columns: list[pa.Array], delimiter: str | None = None) -> Numbers:
-    """Read columns of text or floats, all in the one number format that suits them best."""
+    """Read columns of text or numbers, all in the one number format that suits them best."""
     try:
-        values = np.array([_plain_floats(column) for column in columns]).T
+        values = np.array([_plain_numbers(column) for column in columns]).T.astype(float, "C")
         if not _may_be_grouped(values):
             return Numbers(values, np.isinf(values))
     except pa.ArrowInvalid:
         pass
+    # Integers were text too, and tell how the others are written.
+    columns = [c.cast(pa.string()) if pa.types.is_integer(c.type) else c for c in columns]
     texts = [index for index, column in enumerate(columns) if pa.types.is_string(column.type)]
     values = np.empty((len(columns[0]), len(columns)), order="F")
     for index in set(range(len(columns))) - set(texts):
-        values[:, index] = _plain_floats(columns[index])
+        values[:, index] = _plain_numbers(columns[index])
     if not texts:
         return Numbers(values, np.isinf(values))
 
@@ -116,7 +120,9 @@ def _tidied(column: pa.Array) -> pa.Array:
     return pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(_MISSING)), None, cells)
 
 
-def _plain_floats(column: pa.Array) -> FloatArray:
+def _plain_numbers(column: pa.Array) -> FloatArray:
+    if pa.types.is_integer(column.type):
+        return column.to_numpy(zero_copy_only=False)
     try:
         floats = column.cast(pa.float64())
     except pa.ArrowInvalid:
@@ -126,6 +132,7 @@ def _plain_floats(column: pa.Array) -> FloatArray:
 
 def _may_be_grouped(values: FloatArray) -> bool:
     """Whether 1.234 might mean 1234: then nothing reaches 1000, or lies between 0 and 1."""
-    if (values >= 1000).any() or ((values < 1) & (values != 0)).any():
-        return False
+    for rows in (values[:500], values):  # the first few nearly always settle it
+        if (rows >= 1000).any() or ((rows < 1) & (rows != 0)).any():
+            return False
     return bool((values % 1 > 0).any())

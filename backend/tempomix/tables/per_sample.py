@@ -1,6 +1,7 @@
 """One matrix from the files that a read counter writes for each sample."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -34,7 +35,11 @@ def read_files(files: list[Upload]) -> Matrix:
     allowed = limits()
     allowed.check("samples", len(files), "The upload")
     files = sorted(files, key=lambda file: file.name)
-    matrices = [read_matrix(read_grid(file, file.name if files[1:] else None)) for file in files]
+    matrices, n_cells = [], 0
+    for file in files:
+        matrices.append(read_matrix(read_grid(file, file.name if files[1:] else None)))
+        n_cells += len(matrices[-1].values) if matrices[-1].tool else matrices[-1].values.size
+        allowed.check("cells", n_cells, "The upload")
     notes = [note for matrix in matrices for note in matrix.notes]
     matrices = _choose_strand(matrices, notes)
     if any(matrix.tool == "estimates" for matrix in matrices):
@@ -133,11 +138,12 @@ def _name_samples(files: list[Upload], matrices: list[Matrix]) -> list[str]:
     """A file's one column goes by the file's name, unless its header tells it from the others."""
     headers = [name for matrix in matrices for name in matrix.sample_names]
     headers_differ = len(set(headers)) == len(headers)
+    n_named = Counter(PurePosixPath(file.name).name for file in files)
     names = []
     for file, matrix in zip(files, matrices, strict=True):
         path = PurePosixPath(file.name)
         stem = without_file_parts(file.name) or path.name
-        if sum(PurePosixPath(other.name).name == path.name for other in files) > 1:
+        if n_named[path.name] > 1:
             stem = path.parent.name or stem
         own = matrix.sample_names
         if len(own) == 1:

@@ -39,11 +39,9 @@ def read_tables(source: Source, delimiter: str | None = None) -> list[list[Row]]
         return [list(text_rows(sheet)) for sheet in read_worksheets(upload).values()]
     text = decode(upload)
     delimiter = delimiter or find_delimiter(text)
-    allowed = limits()
-    allowed.check("cells", text.count(delimiter), upload.name)
-    rows = list(islice(split_rows(text, delimiter, upload.name), allowed.max_rows + 2))
-    allowed.check("rows", len(rows) - 1, upload.name)
-    return [rows]
+    limits().check_shape(count_lines(text), 1, upload.name)
+    limits().check("cells", text.count(delimiter), upload.name)
+    return [list(split_rows(text, delimiter, upload.name))]
 
 
 def first_rows(upload: Upload) -> Iterator[Row]:
@@ -70,6 +68,10 @@ def decode(upload: Upload) -> str:
     if not text or text.isspace():
         raise InputError(f"{upload.name} is empty.")
     return text
+
+
+def count_lines(text: str) -> int:
+    return (text.count("\n") or text.count("\r")) + (not text.endswith(("\n", "\r")))
 
 
 def lines_of(text: str) -> Iterator[str]:
@@ -112,9 +114,9 @@ def find_delimiter(text: str) -> str:
     }
     if widths["\t"][0] < len(unquoted) / 2:
         return "\t"
-    evenness = {
+    evenness: dict[str, float] = {
         delimiter: max((n_lines for width, n_lines in tally.items() if width > 0), default=0)
         for delimiter, tally in widths.items()
     }
-    evenness[" "] //= 2  # spaces also occur inside cells and after other delimiters
+    evenness[" "] *= 0.6  # spaces also occur inside cells and after other delimiters
     return max(evenness, key=evenness.__getitem__)

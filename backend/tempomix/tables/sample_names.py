@@ -20,6 +20,9 @@ _REPLICATE = re.compile(
     re.IGNORECASE,
 )
 _TOKEN = re.compile(r"([_\s.\-()]*)([^_\s.\-()]+)")
+_NUMBERED_CONDITION = re.compile(
+    r"(?i)mut(ant)?|s[hig](rna)?|line|cond(ition)?|treat(ment)?|drug|dose|group|geno(type)?|strain"
+)
 _LONGEST_NAME = 300
 BASELINE = re.compile(r"pre|baseline|before|start|initial|untreated|uninduced", re.IGNORECASE)
 """Labels for which time 0 is proposed."""
@@ -170,6 +173,8 @@ def _take_counters(tokens: list[list[_Token]]) -> list[str | None]:
         counters: dict[str, set[int]] = defaultdict(set)
         for stem, number in parts:
             counters[stem].add(int(number))
+        if all(map(_NUMBERED_CONDITION.fullmatch, counters)):
+            continue
         if len(parts) == len(tokens) and all({1, 2} <= each for each in counters.values()):
             labels = [
                 each[position].text if len(counters) == 1 else number

@@ -9,7 +9,6 @@ import pandas as pd
 
 from tempomix.errors import InputError
 from tempomix.tables.headers import distinct, plain
-from tempomix.tables.limits import limits
 from tempomix.tables.rows import Row, read_tables
 from tempomix.tables.sample_names import without_file_parts, without_r_prefix
 from tempomix.tables.times import UNSURE_M, unit_named
@@ -20,6 +19,7 @@ LINE = "#line"
 """The column of a sheet that holds each row's line in the original file."""
 
 _UNITS = r"(in)?([smhd]|(sec|second|min|minute|hr|hour|day|wk|week|month)s?|[hd][pa][a-z]|[zc]t)"
+_MOST_COLUMNS = 2000
 _STAGE = r"(dev|developmental)?stage"
 # For each role, patterns of a `plain` header, from the surest down.
 _ROLES = {
@@ -80,7 +80,7 @@ def read_sheet(source: Source | pd.DataFrame) -> pd.DataFrame:
         frame = source
         if frame.index.name or not pd.api.types.is_integer_dtype(frame.index):
             frame = frame.reset_index(allow_duplicates=True)
-        cells = [frame.columns, *frame.astype(object).fillna("").to_numpy()]
+        cells = [frame.columns, *frame.astype(object).fillna("NA").to_numpy()]
         tables = [[Row(line, list(map(cell_text, row))) for line, row in enumerate(cells, 1)]]
     else:
         tables = read_tables(source)
@@ -96,7 +96,8 @@ def read_sheet(source: Source | pd.DataFrame) -> pd.DataFrame:
     body = [row for row in rows[at + 1 :] if not row.cells[0].startswith(("# ", "```"))]
     if not body:
         raise InputError("The sample sheet has a header but no samples.")
-    limits().check_shape(len(body), len(headers), "The sample sheet")
+    if len(headers) > _MOST_COLUMNS:
+        raise InputError("The sample sheet has too many columns. Give each sample a row.")
     if all(len(row.cells) == len(headers) + 1 and row.cells[-1] for row in body):
         headers = ["", *headers]  # R leaves the row names without a header
     for row in body:

@@ -35,7 +35,7 @@ _UNIT = "|".join([_AFTER_EVENT, *_WORDS.values(), "m"])
 _SUFFIXED = re.compile(
     rf"(?P<minus>(?<![^_ ])[-−]|minus)?(?<![0-9]){_NUMBER}(?P<gap>[ _.-]?)(?P<unit>{_UNIT})"
     r"(?:(?<=[hr])[ _]?(?P<minutes>[0-5]?[0-9]) ?(?:min|m)|(?<=h)(?P<bare>15|30|45)(?![0-9]))?"
-    r"(?:(?![a-z])|(?=rep)|(?-i:(?<=[a-z])(?=[A-Z])))",
+    r"(?:(?![a-z])|(?=rep)|(?-i:(?<=[a-ln-z])(?=[A-Z])))",  # 2hA and 2hrep1, but not 5mM
     re.IGNORECASE,
 )
 _PREFIXED = re.compile(
@@ -102,15 +102,14 @@ def has_clock_time(text: str) -> bool:
 def parse_time(cell: str) -> tuple[float, str | None] | None:
     """The time and unit of a cell that leaves no doubt, such as 1.5, 0,5, 20m, day 3 or 1:30."""
     cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
+    cell = re.sub(r"(?<=[0-9])[ '’](?=[0-9]{3}\b)", "", cell)
     if re.fullmatch(r"[-+]?([0-9]{1,9}([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?", cell):
-        if not re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", cell):
-            return float(cell.replace(",", ".")), None
-        return float(cell.replace(",", "")), None  # 1,440 minutes; nobody samples at 1.440 hours
+        return float(cell.replace(",", ".")), None
     if clock := re.fullmatch(r"([0-9]{1,4}):([0-5][0-9])(?::([0-5][0-9]))?", cell):
         return round(int(clock[1]) + int(clock[2]) / 60 + int(clock[3] or 0) / 3600, 9), "hour"
     text = re.sub(r"(?i)^t(ime)? ?=? ?(?=[0-9].*[a-z])|(?<=[a-z])\.$", "", cell)
     for mention in mentions_in(text[:100]):
-        is_plain = mention.rank < 2 or mention.label in "sdwh"
+        is_plain = mention.rank < 2 or mention.label in ("s", "d", "w", "h", "e")
         if mention.span == (0, len(text)) and is_plain and not text.endswith("M"):
             return mention.value, mention.unit
     return None
@@ -144,7 +143,7 @@ def time_text(time: float | None, unit: str | None) -> str:
     """Such as "2 hours after infection" or "embryonic day 9.5"."""
     first, *rest = (unit or "").split(" ")
     if first in _SECONDS:
-        return " ".join([f"{time:g}", first + "s" * (time != 1), *rest])
+        return " ".join([f"{time:g}", first if time == 1 else f"{first}s", *rest])
     return f"{unit or 'time'} {time:g}"
 
 

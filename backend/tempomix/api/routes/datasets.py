@@ -13,7 +13,7 @@ from tempomix.analysis.example import write_example
 from tempomix.analysis.experiment import UploadedFiles
 from tempomix.analysis.filter_counts import FilterCounts, count_filtered
 from tempomix.analysis.qc import QualityControl, Verdict, check_samples
-from tempomix.analysis.read_sheet import read_typed_times
+from tempomix.analysis.read_times import read_typed_times
 from tempomix.analysis.reading import Inspection, build_experiment, describe
 from tempomix.analysis.settings import Settings
 from tempomix.api.dependencies import DatasetDep, StoreDep

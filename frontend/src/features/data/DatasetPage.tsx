@@ -8,6 +8,7 @@ import { api } from "@/api/client";
 import { plural } from "@/components/format";
 import { PageTitle } from "@/components/PageTitle";
 import { ErrorState, Loaded, LoadingState } from "@/components/States";
+import { MissingValues } from "@/features/missing/MissingValues";
 import { RunPanel, type Settings } from "@/features/run/RunPanel";
 
 import classes from "./data.module.css";
@@ -118,6 +119,9 @@ function Workbench(props: { id: string; initial: Settings; parentId?: string }) 
       </div>
       {hasDesign && (
         <SampleChecks dataset={dataset} draft={draft} reading={shown.reading} query={qc} />
+      )}
+      {hasDesign && !isOpen && dataset.n_missing > 0 && (
+        <MissingValues datasetId={id} settings={{ ...draft.settings, ...shown.reading }} />
       )}
       {hasDesign && !isOpen && (
         <GeneFilter dataset={dataset} draft={draft} reading={shown.reading} />

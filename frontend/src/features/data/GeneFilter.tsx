@@ -21,7 +21,7 @@ const REASONS: Record<string, string> = {
   "no change": "No significant change",
   "small change": "Change too small",
 };
-const USUAL_REASONS = ["low count", "no change"];
+const USUAL_REASONS = ["no change"];
 
 interface Props {
   dataset: Dataset;

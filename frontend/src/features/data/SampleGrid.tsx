@@ -31,6 +31,7 @@ interface Props {
 export function SampleGrid(props: Props) {
   const { dataset, samples, verdicts, leftOut, selection, onSelect, onPaste, onUse } = props;
   const body = useRef<HTMLTableSectionElement>(null);
+  const shortNames = abridged(samples.map((sample) => sample.name));
   const sizes = (["library_size", "size_factor"] as const).filter((size) =>
     samples.some((sample) => sample[size]),
   );
@@ -96,7 +97,7 @@ export function SampleGrid(props: Props) {
                 <th scope="row" title={name}>
                   <Group gap={6} wrap="nowrap">
                     <span className={classes.name}>
-                      <bdi>{name}</bdi>
+                      <bdi>{shortNames[row]}</bdi>
                     </span>
                     {verdict && (
                       <Badge color="yellow" size="sm" flex="none" title={verdict.text}>
@@ -146,6 +147,15 @@ export function SampleGrid(props: Props) {
       </table>
     </div>
   );
+}
+
+/** File names without the folder and the extensions that they all have. */
+function abridged(names: string[]): string[] {
+  if (names.every((name) => name.length <= 32)) return names;
+  const short = names.map((name) =>
+    name.replace(/^.*[/\\]/, "…").replace(/(Aligned)?(\.[a-z]+)+$/i, "…"),
+  );
+  return new Set(short).size === names.length ? short : names;
 }
 
 interface CellProps {

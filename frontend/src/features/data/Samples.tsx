@@ -164,9 +164,8 @@ function Conditions({ samples, draft }: { samples: Sample[]; draft: Draft }) {
         {all.map((condition) => (
           <Checkbox
             key={condition}
-            size="xs"
             value={condition}
-            label={<Text span>{condition}</Text>}
+            label={condition}
             disabled={chosen.length === 1 && chosen[0] === condition}
           />
         ))}

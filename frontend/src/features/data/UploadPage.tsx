@@ -1,8 +1,8 @@
-import { Button, FileButton, Group, Loader, Paper, Pill, Stack, Text } from "@mantine/core";
+import { Anchor, Button, FileButton, Group, Loader, Paper, Pill, Stack, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { FileUp, FlaskConical } from "lucide-react";
 import { useState } from "react";
-import { useNavigate } from "react-router";
+import { Link, useNavigate } from "react-router";
 
 import { api, client } from "@/api/client";
 import { plural } from "@/components/format";
@@ -110,6 +110,13 @@ export function UploadPage() {
         </Stack>
       )}
       <WhatToBring />
+      <Text c="dimmed" ta="center">
+        Still planning?{" "}
+        <Anchor component={Link} to="/simulate">
+          Simulate your own design
+        </Anchor>
+        .
+      </Text>
     </Stack>
   );
 }

@@ -1,7 +1,6 @@
 import {
   Button,
   Checkbox,
-  Divider,
   List,
   MultiSelect,
   NativeSelect,
@@ -15,6 +14,7 @@ import { ChevronDown, ChevronRight } from "lucide-react";
 import { formatNumber } from "@/components/format";
 import { Section } from "@/components/Section";
 
+import { DesignGrid } from "./DesignGrid";
 import { type Dataset, type Draft, NO_SAMPLE_SETTINGS } from "./draft";
 import { NamesInput } from "./NamesInput";
 
@@ -30,7 +30,7 @@ export function WhatWasRead({ dataset, draft }: { dataset: Dataset; draft: Draft
   const named = (role: string) => dataset.columns.filter((c) => c.role === role).map((c) => c.name);
   const facts = {
     "Sample sheet": dataset.files.samples ?? "none",
-    "Gene ids": named("id")[0],
+    "Gene ids": `${named("id")[0]} (${dataset.first_genes.join(", ")}, …)`,
     Symbols: named("symbol")[0],
     Annotation: named("annotation").join(", "),
     "Missing cells": formatNumber(dataset.n_missing),
@@ -61,7 +61,7 @@ export function WhatWasRead({ dataset, draft }: { dataset: Dataset; draft: Draft
               : [],
           )}
         </dl>
-        <Divider />
+        <DesignGrid dataset={dataset} />
         <List size="sm" spacing={4} aria-label="Notes" ps="md">
           {dataset.notes
             .filter((note) => !dataset.warnings.includes(note))
