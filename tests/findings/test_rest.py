@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -58,6 +59,8 @@ def fetch(server, path, /, **query):
 
 def genes_by(server, fit, language, folder):
     """Run a recipe, and return the table of genes that it wrote."""
+    if language == "curl" and not (shutil.which("curl") and shutil.which("jq")):
+        pytest.skip("curl and jq are not both installed")
     code = fetch(server, f"{fit}/recipes", server=server.url).json()[language]
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     run = subprocess.run(

@@ -85,6 +85,3 @@ def shown(figure: dict[str, Any]) -> "Figure":
     from plotly.graph_objects import Figure
 
     return Figure(figure)
-
-
-_shown = shown

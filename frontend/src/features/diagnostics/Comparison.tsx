@@ -39,7 +39,7 @@ export function Comparison() {
   return (
     <Section
       title="Compare algorithms"
-      description="The same data and start, fitted by plain EM and by 5 or 10 EM steps followed by quasi-Newton. Each is an analysis of its own. Where their BICs differ by more than a few units, they ended on different maxima."
+      description="The same data and start, fitted by plain EM and by 5 or 10 EM steps followed by quasi-Newton. Each is an analysis of its own. Where their BICs differ by more than a few units, they ended on different maxima. Ribbons hold the middle 50% and 90% of a cluster's genes."
       actions={
         canStart && (
           <Button
