@@ -10,13 +10,12 @@ import numpy as np
 
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.gaussian_family import (
-    LOG_2_PI,
     PINNED,
-    TINY,
     Estimates,
     GaussianEvaluation,
     GaussianFamily,
 )
+from tempomix.stats.gaussian_kernels import LOG_2_PI, TINY, diagonal_factors, diagonal_spreads
 from tempomix.stats.mixture import State, posteriors_of
 
 _RIDGE = 1e-10
@@ -53,9 +52,8 @@ class DiagonalFamily(GaussianFamily):
     def estimates(self, weights: FloatArray, precisions: FloatArray) -> Estimates:
         space, n_cells = self.space, self.n_cells
         totals = weights @ self.points.powers.T
-        sums, squares = totals[:, :n_cells], totals[:, n_cells : 2 * n_cells]
         sizes = totals[:, 2 * n_cells :] + TINY
-        means: FloatArray = sums / sizes
+        means: FloatArray = totals[:, :n_cells] / sizes
         if self.is_smooth:
             cell_weights = sizes * self.pinned(precisions)
             coefficients = self.closest_curves(means, cell_weights[..., None] * self.basis)
@@ -63,20 +61,11 @@ class DiagonalFamily(GaussianFamily):
         else:
             coefficients = (means + space.centre) @ self.projection
 
-        # A cell that does not vary counts for nothing.
-        scatters = (squares - means * (2 * sums - sizes * means)) * space.varying
-        fewest, sizes = sizes.min(axis=1), sizes * space.varying
-        if self.round:
-            scatters, sizes = scatters.sum(axis=1)[:, None], sizes.sum(axis=1)[:, None]
-            fewest = sizes[:, 0] / space.varying.sum()
-        if self.equal:
-            scatters, sizes, fewest = scatters.sum(0)[None], sizes.sum(0)[None], fewest.sum()
-        variances = (scatters + TINY * space.variance) / (sizes + TINY)
-        collapsed = (fewest < self.fewest_genes) | (variances.min(axis=1) < space.least_variance)
-        if collapsed.any():
-            pooled = scatters.sum(axis=0) / (sizes.sum(axis=0) + TINY)
-            variances[collapsed] = np.where(pooled < space.least_variance, space.variance, pooled)
-        return Estimates(coefficients, np.log(variances), collapsed)
+        spreads, collapsed = diagonal_spreads(
+            totals, means, space.varying, self.equal, self.round,
+            self.fewest_genes, space.least_variance, space.variance,
+        )  # fmt: skip
+        return Estimates(coefficients, spreads, collapsed)
 
     def pinned(self, precisions: FloatArray) -> FloatArray:
         return np.where(self.space.varying, precisions, PINNED / self.space.variance)
@@ -96,8 +85,7 @@ class DiagonalFamily(GaussianFamily):
 
         log_densities = at.log_densities.copy()
         plain = np.linalg.slogdet(along_ties(np.ones(self.n_cells)) / (2 * np.pi)).logabsdet
-        precisions = np.broadcast_to(at.precisions, at.means.shape)
-        for k, (mean, precision) in enumerate(zip(at.means, precisions, strict=True)):
+        for k, (mean, precision) in enumerate(zip(at.means, at.precisions, strict=True)):
             pulls = (ties.T * precision) @ ((points.values - mean[:, None]) * observed)
             curvatures = along_ties(precision)
             gains = np.einsum("aj,jab,bj->j", pulls, np.linalg.inv(curvatures), pulls)
@@ -111,14 +99,11 @@ class DiagonalFamily(GaussianFamily):
 class DiagonalEvaluation(GaussianEvaluation):
     def __init__(self, family: DiagonalFamily, components: FloatArray, shared: FloatArray) -> None:
         super().__init__(family, components, shared)
-        self.family, varying = family, family.space.varying
-        self.precisions = np.exp(-self.spreads) * varying
-        slopes = self.precisions * self.means
-        constants = (slopes * self.means + (self.spreads + LOG_2_PI) * varying) / -2
-        if family.points.gaps is None:
-            constants = constants.sum(axis=1)[:, None]
-        factors = np.concatenate([slopes, 0 * slopes - self.precisions / 2, constants], axis=1)
-        np.matmul(factors, family.points.powers, out=self.log_densities[: len(components)])
+        self.family, powers = family, family.points.powers
+        factors, self.precisions = diagonal_factors(
+            self.means, self.spreads, family.space.varying, len(powers)
+        )
+        np.matmul(factors, powers, out=self.log_densities[: len(components)])
         if family.noise:
             self.log_densities[-1] = family.noise_density
 
@@ -129,7 +114,7 @@ class DiagonalEvaluation(GaussianEvaluation):
         self, cluster: int, genes: IntArray, weights: FloatArray
     ) -> tuple[FloatArray, FloatArray]:
         family, basis = self.family, self.family.basis
-        precisions = self.precisions[0 if family.equal else cluster]
+        precisions = self.precisions[cluster]
         residuals = family.features.take(genes, axis=1) - self.means[cluster, :, None]
         sizes = weights.sum()
         if family.points.gaps is not None:

@@ -15,8 +15,6 @@ from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 from tempomix.stats.gaussian_points import Points
 from tempomix.stats.mixture import Mixture, State, expect
 
-LOG_2_PI = np.log(2 * np.pi)
-TINY = 1e-100
 PINNED = 1e4
 """The precision, relative to a typical cell's, that holds a curve to what all genes agree on."""
 
@@ -155,7 +153,8 @@ class GaussianEvaluation(ABC):
     def maximize(self, posteriors: FloatArray) -> tuple[FloatArray, FloatArray]:
         """A collapsing cluster keeps its spread, so the likelihood stays finite and never falls."""
         coefficients, spreads, collapsed = self.estimates(posteriors[: len(self.means)])
-        return self.join(coefficients, np.where(collapsed[:, None], self.spreads, spreads))
+        np.copyto(spreads, self.spreads, where=collapsed[:, None])
+        return self.join(coefficients, spreads)
 
     def gradient(self, posteriors: FloatArray) -> tuple[FloatArray, FloatArray]:
         raise NotImplementedError("Gaussian mixtures have an exact M-step, and are fitted by EM.")

@@ -13,14 +13,12 @@ import numpy as np
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 from tempomix.stats.gaps import complete, conditional_covariance, inverse_factors
 from tempomix.stats.gaussian_family import (
-    LOG_2_PI,
     PINNED,
-    TINY,
     Estimates,
     GaussianEvaluation,
     GaussianFamily,
 )
-from tempomix.stats.gaussian_kernels import second_moments, whitened_log_densities
+from tempomix.stats.gaussian_kernels import LOG_2_PI, TINY, second_moments, whitened_log_densities
 
 _RIDGE = 1e-8
 """Keeps a gene's block invertible if all the cells of a tie are missing."""

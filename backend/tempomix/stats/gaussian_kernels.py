@@ -1,9 +1,73 @@
-"""The two passes over all genes that a full covariance needs, a cached block at a time."""
+"""The compiled parts of the Gaussian families.
+
+A full covariance passes over all genes, a cached block at a time. A diagonal one has only a few
+numbers to work on, for which NumPy's calls would cost more than the two matrix products do.
+"""
 
 import numpy as np
 
-from tempomix.stats.arrays import FloatArray
+from tempomix.stats.arrays import BoolArray, FloatArray
 from tempomix.stats.kernels import BLOCK, kernel
+
+LOG_2_PI = np.log(2 * np.pi)
+TINY = 1e-100
+
+
+@kernel
+def diagonal_factors(
+    means: FloatArray, spreads: FloatArray, varying: BoolArray, n_powers: int
+) -> tuple[FloatArray, FloatArray]:
+    """What each of `Points.powers` adds to a cluster's log density, and its cells' precisions."""
+    n_clusters, n_cells = means.shape
+    factors, precisions = np.zeros((n_clusters, n_powers)), np.zeros((n_clusters, n_cells))
+    for k in range(n_clusters):
+        for c in range(n_cells):
+            if varying[c]:
+                spread = spreads[k % spreads.shape[0], c % spreads.shape[1]]
+                precisions[k, c] = precision = np.exp(-spread)
+                factors[k, c], factors[k, n_cells + c] = precision * means[k, c], -precision / 2
+                constant = precision * means[k, c] ** 2 + spread + LOG_2_PI
+                factors[k, min(2 * n_cells + c, n_powers - 1)] -= constant / 2
+    return factors, precisions
+
+
+@kernel
+def diagonal_spreads(
+    totals: FloatArray,
+    means: FloatArray,
+    varying: BoolArray,
+    equal: bool,
+    is_round: bool,
+    fewest_genes: int,
+    least_variance: float,
+    usual_variance: float,
+) -> tuple[FloatArray, BoolArray]:
+    """Log variances and which rows collapsed, from each cluster's totals of `Points.powers`."""
+    n_clusters, n_cells = means.shape
+    n_rows, n_columns = 1 if equal else n_clusters, 1 if is_round else n_cells
+    # A last row pools the clusters.
+    scatters, sizes = np.zeros((n_rows + 1, n_columns)), np.zeros((n_rows + 1, n_columns))
+    cells_in_column = np.zeros(n_columns)
+    for c in range(n_cells):
+        if varying[c]:
+            cells_in_column[c % n_columns] += 1
+            for k in range(n_clusters):
+                size, mean = totals[k, min(2 * n_cells + c, totals.shape[1] - 1)], means[k, c]
+                scatter = totals[k, n_cells + c] - mean * (2 * totals[k, c] - size * mean)
+                for row in (k % n_rows, n_rows):
+                    scatters[row, c % n_columns] += scatter
+                    sizes[row, c % n_columns] += size
+
+    spreads, collapsed = np.empty((n_rows, n_columns)), np.zeros(n_rows, np.bool_)
+    for row in range(n_rows):
+        for c in range(n_columns):
+            collapsed[row] |= sizes[row, c] < fewest_genes * cells_in_column[c]
+            collapsed[row] |= scatters[row, c] < least_variance * sizes[row, c]
+        source = n_rows if collapsed[row] else row
+        for c in range(n_columns):
+            variance = scatters[source, c] / (sizes[source, c] + TINY)
+            spreads[row, c] = np.log(variance if variance >= least_variance else usual_variance)
+    return spreads, collapsed
 
 
 @kernel
