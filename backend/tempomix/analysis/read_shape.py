@@ -20,7 +20,7 @@ from tempomix.tables.workbooks import cell_text
 
 _MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
 _DATE = (
-    rf"(?i)\d{{1,2}}[-./ ]+{_MONTH}[a-z]*\.?([-./ ]\d{{2,4}})?|{_MONTH}[-/ ]\d{{2}}"
+    rf"\d{{1,2}}[-./ ]+{_MONTH}[a-z]*\.?([-./ ]\d{{2,4}})?|{_MONTH}[-/ ]\d{{2}}"
     r"|\d{4}-\d\d-\d\d([ T]00:00:00)?|\d{1,2}[/.]\d{1,2}[/.]\d{2,4}"
 )
 
@@ -75,7 +75,7 @@ def assign_columns(dataset: Dataset, settings: ReadingSettings) -> Dataset:
 
 def check_ids(dataset: Dataset, settings: ReadingSettings, remarks: Remarks) -> Dataset:
     ids = dataset.genes["gene"]
-    is_date = ids.str.fullmatch(_DATE).to_numpy()
+    is_date = ids.str.match(f"^(?i:{_DATE})$").to_numpy()
     if is_date.any():
         verb = "looks like a date" if is_date.sum() == 1 else "look like dates"
         remarks.warn(

@@ -111,12 +111,12 @@ def find_header(head: list[Row], name: str) -> Header:
 
 
 def _numeric_columns(rows: list[Row], width: int) -> list[int]:
-    columns = [
-        column
-        for column in range(width)
-        if sum(is_number(row.cells[column]) for row in rows)
-        >= max(1, sum(not is_missing(row.cells[column]) for row in rows) / 2)
-    ]
+    def is_numeric(cells: list[str]) -> bool:
+        if all(map(str.isdigit, cells)):
+            return bool(cells)
+        return sum(map(is_number, cells)) >= max(1, (len(cells) - sum(map(is_missing, cells))) / 2)
+
+    columns = [c for c in range(width) if is_numeric([row.cells[c] for row in rows])]
     return columns or [c for c in range(1, width) if any(_is_marker(r.cells[c]) for r in rows)]
 
 

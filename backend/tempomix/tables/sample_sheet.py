@@ -40,6 +40,7 @@ _ROLES = {
     "size_factor": [r"(size|scaling|scale)factors?"],
     "norm_factor": [r"norm(ali[sz]ation)?factors?"],
 }
+_ANY_ROLE = re.compile("|".join(form for forms in _ROLES.values() for form in forms))
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ def is_sheet_header(cells: list[str]) -> bool:
 
 
 def _n_roles(cells: list[str]) -> int:
-    return sum(bool(columns_for(role, cells[:100])) for role in _ROLES)
+    named = [cell for cell in cells[:100] if _ANY_ROLE.fullmatch(plain(cell))]
+    return sum(bool(columns_for(role, named)) for role in _ROLES) if named else 0
 
 
 def read_sheet(source: Source | pd.DataFrame) -> pd.DataFrame:

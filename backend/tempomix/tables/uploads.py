@@ -16,6 +16,7 @@ from tempomix.errors import InputError
 from tempomix.tables.limits import limits
 
 _DEEPEST_ARCHIVE = 3
+_BLOCK = 1 << 24
 _DAMAGE = (
     OSError, EOFError, RuntimeError, ValueError,
     zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError,
@@ -123,11 +124,15 @@ class _Unpacker:
             yield from self.expand(member.filename, archive.open(member), depth)
 
     def read(self, name: str, stream: IO[bytes] | gzip.GzipFile) -> bytes:
-        """Measure first, so that a small file that unpacks huge costs no memory."""
+        """A large stream is measured before it is kept, so that a bomb costs no memory."""
         self.n_files += 1
         self.limits.check("files", self.n_files, "The upload")
-        while block := stream.read(1 << 20):
+        content = block = stream.read(_BLOCK)
+        while block:
             self.n_bytes += len(block)
             self.limits.check("unpacked_bytes", self.n_bytes, name)
+            block = stream.read(_BLOCK)
+        if len(content) < _BLOCK:
+            return content
         stream.seek(0)
         return stream.read()
