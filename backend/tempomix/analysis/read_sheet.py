@@ -52,6 +52,7 @@ def read_lines(
             fields[role] = _sizes(lines, roles[role][0], is_whole=role == "library_size")
     if roles["library_size"] and roles["norm_factor"]:  # edgeR's table of samples
         fields["library_size"] *= _sizes(lines, roles["norm_factor"][0], is_whole=False)
+    used += columns_for("stage", sheet.columns)  # it may name the time points
     if unused := [c for c in sheet.columns if c not in {*used, pairing.column, LINE}]:
         varied = [column for column in unused if lines[column].nunique() > 1]
         if varied:
