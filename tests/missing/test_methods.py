@@ -222,6 +222,13 @@ def test_tiny_sparse_and_constant_matrices_give_finite_values(seed):
         assert np.isfinite(filled(experiment, method, normalize=False)).all(), method
 
 
+def test_a_donor_without_a_gene_does_not_blow_up_its_estimates():
+    truth = simulated(n_genes=600, n_replicates=3, batch_effect=0.5)
+    truth.values[:200, ::3] = 0
+    estimates = filled(with_gaps(truth, 0.35), "posterior-mean")
+    assert (estimates.max(axis=1) < 10 * (truth.values.max(axis=1) + 10)).all()
+
+
 def test_an_empty_sample_takes_its_replicates_or_else_its_neighbours_in_time():
     samples = [(None, time, None) for time in (0, 0, 0, 1, 4)]
     experiment = small_experiment([[1, 3, NA, NA, 10], [0, 0, NA, NA, 4]], samples, "continuous")

@@ -7,6 +7,7 @@ import numpy as np
 from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.imputation.comparison import Comparison
 from tempomix.analysis.imputation.multiple import SECURE, MultipleImputation
+from tempomix.analysis.reading_settings import Sample
 from tempomix.figures.theme import (
     ACCENT,
     AXIS,
@@ -18,6 +19,7 @@ from tempomix.figures.theme import (
     cluster_color,
     escape,
     figure,
+    translucent,
 )
 from tempomix.stats.arrays import IntArray
 from tempomix.stats.imputation.matrix import observed_mean
@@ -82,15 +84,21 @@ def missing_map_figure(experiment: Experiment, order: GeneOrder = "missing") -> 
     if len(rows) <= _MOST_NAMED_GENES:
         genes |= {"tickvals": edges[1:] - 0.5, "ticktext": [escape(ids.iloc[r], 20) for r in rows]}
     named = positions[:: -(-len(columns) // _MOST_NAMED_SAMPLES)]
-    ticks = [escape(samples[columns[position]].name, 18) for position in named]
+    ticks = [escape(_place(samples[columns[position]]), 18) for position in named]
     return figure(
         [cells, totals],
-        xaxis=axis(tickvals=named, ticktext=ticks, tickangle=-90, showgrid=False),
+        xaxis=axis(
+            "samples, by time", tickvals=named, ticktext=ticks, tickangle=-90, showgrid=False
+        ),
         yaxis=genes,
         yaxis2=axis("missing", domain=[0.84, 1], tickformat=".2~%", nticks=3, rangemode="tozero"),
         showlegend=False,
         height=_HEIGHT,
     )
+
+
+def _place(sample: Sample) -> str:
+    return sample.name if sample.time is None else f"{sample.condition or ''} {sample.time:g}"
 
 
 def _rows_in_order(experiment: Experiment, columns: list[int], order: GeneOrder) -> IntArray:
@@ -164,7 +172,7 @@ def multiple_imputation_figure(imputations: MultipleImputation) -> Figure:
                 "showlegend": False,
                 "hovertemplate": f"Cluster %{{x}}: %{{y:,}} kept it {escape(name)}<extra></extra>",
             },
-            shared | {"x": [None], "y": [None], "marker": {"color": MUTED, "opacity": opacity}},
+            shared | {"x": [None], "y": [None], "marker": {"color": translucent(MUTED, opacity)}},
         ]  # fmt: skip
         ceiling = floor
     return figure(

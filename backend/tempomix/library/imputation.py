@@ -99,7 +99,11 @@ def impute_dataset(
     mask = np.zeros(values.shape, bool) if experiment.filled is None else experiment.filled
     if experiment.unrounded is not None:
         values = np.where(mask, values, experiment.unrounded)
-    annotation = experiment.genes.set_index("gene").rename_axis(experiment.id_header)
+    # Reading adds a column of line numbers where ids repeat, which the upload does not have.
+    uploaded = experiment.genes.columns.isin([*dataset.genes.columns, *dataset.sample_names])
+    annotation = (
+        experiment.genes.loc[:, uploaded].set_index("gene").rename_axis(experiment.id_header)
+    )
     axes = annotation.index, [sample.name for sample in experiment.samples]
     return Imputation(
         pd.DataFrame(values, *axes),

@@ -22,6 +22,7 @@ from tempomix.analysis.settings import ImputeMethod, Settings
 from tempomix.stats.arrays import BoolArray
 from tempomix.stats.imputation.matrix import observed_mean
 from tempomix.stats.imputation.simple import from_other_samples
+from tempomix.tables.wording import counted
 
 Listener = Callable[[Progress], None]
 
@@ -131,17 +132,15 @@ def _fill_cells(gaps: Gaps, settings: Settings, report: Listener) -> Completion:
     report(progress)
     estimates = estimate(method, excerpt.matrix, settings, partial(report, progress))
 
+    n_missing = np.count_nonzero(missing)
     details = {"knn": f", {settings.neighbors} neighbours", "svd": f", rank {settings.rank}"}
     summary = (
-        f"{_cells(missing.sum())} ({100 * missing.mean():.2g}%) filled with {DESCRIPTIONS[method]} "
+        f"{counted(n_missing, 'missing cell')} ({100 * missing.mean():.3g}%) "
+        f"{'was' if n_missing == 1 else 'were'} filled with {DESCRIPTIONS[method]} "
         f"(method {method}{details.get(method, '')})"
     )
     filled = excerpt.completing(gaps.experiment, estimates)
     return Completion(filled, (f"{summary}.", *notes), method, comparison)
-
-
-def _cells(count: int) -> str:
-    return "1 missing cell was" if count == 1 else f"{count:,} missing cells were"
 
 
 def _fill_samples(

@@ -1,7 +1,7 @@
 """Multiple imputation: would a gene be in the same cluster had the missing cells been measured?"""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,8 @@ import pandas as pd
 from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.imputation.methods import Excerpt, count_model, where_detected
 from tempomix.analysis.models import set_up
-from tempomix.analysis.result import Fit, Result, Status
+from tempomix.analysis.result import Fit, Result
+from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 from tempomix.stats.driver import Stopping, climb
@@ -22,7 +23,6 @@ from tempomix.stats.threads import thread_pool
 DRAWS, MOST_DRAWS = 20, 200
 SECURE = 0.9
 """A gene that keeps its cluster in this share of the draws does not owe it to its gaps."""
-_SET_ASIDE = -1
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,8 +30,8 @@ class MultipleImputation:
     n_draws: int
     genes: pd.DataFrame
     """A row for each gene in a cluster, indexed by its row in the upload: gene, cluster,
-    n_missing, kept (the share of draws in which it kept its cluster), set_aside (in which the
-    filter removed it) and moves_to (the other cluster that it joined most often, if any)."""
+    n_missing, kept (the share of draws in which it kept its cluster) and moves_to (the other
+    cluster that it joined most often, if any)."""
     clusters: pd.DataFrame
     """cluster, n_genes, n_incomplete, kept (the mean for its incomplete genes; 1 if it has none)
     and n_insecure (how many of its genes kept it in under 90% of the draws)."""
@@ -80,32 +80,48 @@ def labels_of_draw(
     fit, so that the clusters keep their numbers."""
     if reason := obstacle(result):
         raise InputError(reason)
-    settings = result.settings.model_copy(update={"covariance": fit.score.covariance or "auto"})
-    prepared, (model, *_), _ = set_up(drawn_experiment(result, fit, number, checkpoint), settings)
+    # The filter is not run again: every gene that had a cluster is placed.
+    covariance = fit.score.covariance
+    chosen = {
+        "all_genes": True,
+        "genes": None,
+        "control_genes": None,
+        "covariance": covariance or "auto",
+    }
+    drawn = drawn_experiment(result, fit, number, checkpoint)
+    prepared, (model, *_), _ = set_up(drawn, result.settings.model_copy(update=chosen))
     every_gene, start = model.all_genes or model.family, fit.mixture
-    n_rows, rows = len(prepared.status), result.prepared.rows
-    if model.covariance:
+    if covariance:
         # A Gaussian mixture's parameters are relative to the space that its own genes span.
-        memberships = np.zeros((fit.n_clusters, n_rows))
-        memberships[:, rows] = fit.posteriors.T * (prepared.status[rows] == Status.CLUSTERED)
-        start = from_memberships(every_gene, memberships.take(prepared.rows, axis=1))
+        memberships = np.ascontiguousarray(fit.posteriors[prepared.rows].T, dtype=float)
+        start = from_memberships(every_gene, memberships)
     run = climb(model.family, start, "auto", Stopping(checkpoint=checkpoint))
     found = expect(every_gene, run.state.mixture).posteriors.argmax(axis=0) + 1
-    labels = np.full(n_rows, _SET_ASIDE, np.int8)
-    labels[prepared.rows] = np.where(found > fit.n_clusters, 0, found)
-    return labels[rows]
+    labels = np.zeros(len(drawn.values), np.int8)
+    labels[prepared.rows] = found * (found <= fit.n_clusters)
+    return labels
 
 
 def drawn_experiment(
     result: Result, fit: Fit, number: int, checkpoint: Callable[[], None] = lambda: None
 ) -> Experiment:
-    """The experiment with a draw in every missing cell of its clustered genes."""
-    experiment, settings, prepared = result.experiment, result.settings, result.prepared
-    rng = np.random.default_rng([settings.seed, number])
-    cells = np.ix_(prepared.rows, prepared.layout.columns)
-    values = np.full(experiment.values.shape, np.nan)
-    values[cells] = np.where(unmeasured(result), np.nan, experiment.values[cells])
-    excerpt = Excerpt.of(replace(experiment, values=values), settings, by_depth=False)
+    """The clustered genes and the samples in use, with a draw in every missing cell."""
+    settings, rng = result.settings, np.random.default_rng([result.settings.seed, number])
+    experiment, rows, columns = (
+        result.experiment,
+        result.prepared.rows,
+        result.prepared.layout.columns,
+    )
+    gapped = Experiment(
+        experiment.genes.iloc[rows],
+        np.where(unmeasured(result), np.nan, experiment.values[np.ix_(rows, columns)]),
+        experiment.value_kind,
+        tuple(
+            experiment.samples[column].model_copy(update={"size_factor": factor})
+            for column, factor in zip(columns, result.prepared.size_factors, strict=True)
+        ),
+    )
+    excerpt = Excerpt.of(gapped, Settings(adjust_batch=settings.adjust_batch), by_depth=True)
 
     def draw(genes: Matrix) -> FloatArray:
         if settings.model == "gaussian":
@@ -114,8 +130,9 @@ def drawn_experiment(
         model = count_model(genes, settings)
         return posterior_draw(model, expect(model.family, fit.mixture), rng)
 
-    matrix = replace(excerpt.matrix, size_factors=prepared.size_factors)
-    return excerpt.completing(experiment, where_detected(matrix, draw, settings.model == "level"))
+    return excerpt.completing(
+        gapped, where_detected(excerpt.matrix, draw, settings.model == "level")
+    )
 
 
 def summarize_draws(result: Result, fit: Fit, draws: IntArray) -> MultipleImputation:
@@ -128,7 +145,6 @@ def summarize_draws(result: Result, fit: Fit, draws: IntArray) -> MultipleImputa
             "cluster": labels,
             "n_missing": unmeasured(result).sum(axis=1),
             "kept": (draws == labels).mean(axis=0),
-            "set_aside": (draws == _SET_ASIDE).mean(axis=0),
             "moves_to": pd.arrays.IntegerArray(
                 elsewhere.argmax(axis=0) + 1, ~elsewhere.any(axis=0)
             ),

@@ -40,7 +40,6 @@ class GeneKeeping(BaseModel):
     cluster: int
     n_missing: int
     kept: float = Field(description="The share of draws in which it kept its cluster.")
-    set_aside: float = Field(description="The share in which the filter removed it.")
     moves_to: int | None = Field(description="The other cluster that it joined most often.")
 
 

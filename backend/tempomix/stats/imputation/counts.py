@@ -17,6 +17,7 @@ from tempomix.stats.threads import thread_pool
 
 _FDR_TO_SHAPE_CLUSTERS = 0.1
 _FEWEST_GENES_TO_SHAPE_CLUSTERS = 20
+_LEAST_BATCH_EFFECT = 0.3
 _NO_DISPERSION = 1e-9
 
 
@@ -97,7 +98,11 @@ class PatternCounts:
         with thread_pool() as threads:
             test = ChangeTest(counts, means, matrix.size_factors, design, threads)
             change = test.run(matrix.batches if test.batches_matter(matrix.batches) else None)
-        self.offsets, self.dispersions = change.offsets, change.dispersions
+        # Gaps can confound a gene's batches with its time points, and then the effects run wild.
+        self.offsets = np.maximum(
+            change.offsets, _LEAST_BATCH_EFFECT * matrix.size_factors[:, None]
+        )
+        self.dispersions = change.dispersions
         pooled = pool(counts, self.offsets, design, self.dispersions)
         self.shaping = self.family = PatternFamily(pooled, self.basis, self.scaled)
         changing = np.flatnonzero(benjamini_hochberg(change.p_values) <= _FDR_TO_SHAPE_CLUSTERS)
