@@ -57,7 +57,9 @@ def opening(data: Input) -> Outcome:
         return _against(_median(browser, partial(_open, url=url)), 1)
 
 
-def acting(data: Input, view: str, act: Callable[[Page], None]) -> Outcome:
+def acting(data: Input, feature: str) -> Outcome:
+    view, act = ACTS[feature]
+
     def measure(page: Page) -> float:
         _open(page, f"{server.url}/#/analyses/{analysis['id']}/{view}")
         page.evaluate(_MARK_EVENTS)
@@ -107,7 +109,7 @@ ACTS: dict[str, tuple[str, Callable[[Page], None]]] = {
 }
 
 case("open an analysis", "browser", INPUTS, 1)(opening)
-for feature, (view, act) in ACTS.items():
-    case(feature, "browser", INPUTS, 1)(partial(acting, view=view, act=act))
+for feature in ACTS:
+    case(feature, "browser", INPUTS, 1)(partial(acting, feature=feature))
 for feature, until_done in [("run to first panels", False), ("run to all done", True)]:
     case(feature, "browser", INPUTS, 1)(partial(running, until_done=until_done))

@@ -36,9 +36,9 @@ REQUESTS: dict[str, tuple[str, str, dict[str, Any]]] = {
 }
 
 
-def in_python(data: Input, draw: Callable[[Result, Fit], Figure]) -> Outcome:
+def in_python(data: Input, feature: str) -> Outcome:
     result = run_analysis(data.experiment, Settings(clusters="20"))
-    return Outcome(timed(lambda: to_json(draw(result, result.recommended))))
+    return Outcome(timed(lambda: to_json(FIGURES[feature](result, result.recommended))))
 
 
 def over_rest(data: Input, method: str, path: str, query: dict[str, Any]) -> Outcome:
@@ -49,7 +49,7 @@ def over_rest(data: Input, method: str, path: str, query: dict[str, Any]) -> Out
     return Outcome(Timing(timing.seconds))
 
 
-for feature, draw in FIGURES.items():
-    case(feature, "Python", (SMALL, LARGE))(partial(in_python, draw=draw))
+for feature in FIGURES:
+    case(feature, "Python", (SMALL, LARGE))(partial(in_python, feature=feature))
 for feature, (method, path, query) in REQUESTS.items():
     case(feature, "REST", (SMALL, LARGE))(partial(over_rest, method=method, path=path, query=query))

@@ -11,7 +11,7 @@ from tempomix.analysis.scales import on_scale, on_scale_of_gene, scale_titles
 from tempomix.analysis.settings import MOST_CLUSTERS, Settings
 from tempomix.figures.bic import bic_figure
 from tempomix.figures.gene import gene_figure
-from tempomix.figures.heatmap import heatmap_figure
+from tempomix.figures.heatmap import gene_order, heatmap_figure
 from tempomix.figures.overview import overview_figure
 from tempomix.figures.panel import PanelOptions
 from tempomix.figures.panels import panel_figure, panels_figure
@@ -87,8 +87,12 @@ def test_imputed_points_are_open(experiment, result, fit):
     imputed = replace(result, experiment=replace(experiment, filled=filled))
     panel = panel_figure(imputed, fit, fit.labels[0], PanelOptions(style="ribbons", gene=row))
     assert [x for trace in panel["data"] if "marker" in trace for x in trace["x"]] == [4]
-    mutant = gene_figure(imputed, fit, row)["data"][1]
-    assert mutant["x"][np.char.endswith(mutant["marker"]["symbol"], "open")].tolist() == [4]
+    points = [trace for trace in gene_figure(imputed, fit, row)["data"] if "marker" in trace]
+    assert [x for trace in points if "open" in trace["marker"]["symbol"] for x in trace["x"]] == [4]
+    place = gene_order(fit).tolist().index(0)
+    cells, *_, rings = validated(heatmap_figure(imputed, fit, start=place, stop=place + 9))["data"]
+    assert (rings["x"], rings["y"]) == ([3], [place + 0.5])
+    assert cells["text"][0][3].endswith("1 imputed")
 
 
 def test_counts_and_fold_changes_are_those_of_the_normalised_replicates(experiment, result):

@@ -40,22 +40,25 @@ def gene_figure(result: Result, fit: Fit, row: int, spacing: Spacing = "real") -
             data.append(traces.line(times, curve, color, 2, condition_dash(condition)))
         mine = (condition, SHARED) if condition == 0 else (condition,)
         own = np.isin(design.cell_conditions[design.cell_of_sample], mine)
-        data.append({
-            "type": "scatter",
-            "mode": "markers",
-            "name": escape(name, 30),
-            "x": x[own],
-            "y": y[own],
-            "text": hover[own].tolist(),
-            "hoverinfo": "text",
-            "cliponaxis": False,
-            "marker": {
+        for chosen, is_open in [(own & ~gene.imputed, False), (own & gene.imputed, True)]:
+            marker = {
                 "color": color,
                 "size": 7,
                 "opacity": 0.8,
-                "symbol": [symbol + "-open" * bool(imputed) for imputed in gene.imputed[own]],
-            },
-        })  # fmt: skip
+                "symbol": symbol + "-open" * is_open,
+            }
+            data.append({
+                "type": "scatter",
+                "mode": "markers",
+                "name": escape(name, 30),
+                "showlegend": not is_open,
+                "x": x[chosen],
+                "y": y[chosen],
+                "text": hover[chosen].tolist(),
+                "hoverinfo": "text",
+                "cliponaxis": False,
+                "marker": marker,
+            })  # fmt: skip
 
     shown = np.concatenate([trace["y"] for trace in data])
     shown = shown[np.isfinite(shown)] if np.isfinite(shown).any() else np.ones(1)

@@ -25,6 +25,7 @@ from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.design import SHARED
 
 MOST_NAMED = 40
+MOST_RINGED = 160
 MOST_BANDS = 520
 """About one for each pixel. With more genes than this in view, a band is the mean of a few."""
 
@@ -67,11 +68,17 @@ def heatmap_figure(
         for gene, size, cluster in zip(genes, sizes, labels[bands], strict=True)
     ]
     n_cells = values.shape[1]
+    n_imputed = np.add.reduceat(traces.imputed_cells(result, rows), bands, dtype=int)
+    band, cell = np.nonzero(n_imputed * (len(shown) <= MOST_RINGED))
+    rings = traces.rings(cell.astype(float), start + bands[band] + 0.5)
     cells = {
         "type": "heatmap",
         "y": start + np.r_[bands, len(shown)],
         "z": means.astype(np.float32),
-        "text": [[text] * n_cells for text in hover],
+        "text": [
+            [f"{text}<br>{n} imputed" if n else text for n in counts]
+            for text, counts in zip(hover, n_imputed.tolist(), strict=True)
+        ],
         "customdata": np.where(sizes == 1, rows[bands], -1)[:, None].repeat(n_cells, axis=1),
         "hovertemplate": "%{text}<br>%{z:.2f}<extra></extra>",
         "hoverongaps": False,
@@ -104,7 +111,7 @@ def heatmap_figure(
     # An axis is drawn only if a trace uses it.
     anchor = {"type": "scatter", "x": [], "y": [], "yaxis": "y4", "showlegend": False}
     return figure(
-        [cells, cluster_bar | {"y": edges, "xaxis": "x2"}, *design_bars, anchor],
+        [cells, cluster_bar | {"y": edges, "xaxis": "x2"}, *design_bars, anchor, rings],
         xaxis2=_bare(domain=[0, 0.012], showticklabels=False),
         yaxis=y,
         yaxis4=gene_names,

@@ -90,19 +90,13 @@ class PanelPainter:
         labels = traces.gene_labels(self.result, rows)
         lines = traces.gene_lines(x, y, rows, labels, color, width)
         lines["line"]["dash"] = dash
-        if (filled := self.result.experiment.filled) is None:
-            return [lines]
-        in_cell = self.design.cell_of_sample[:, None] == cells
-        gene, cell = np.nonzero(filled[rows][:, self.result.prepared.layout.columns] @ in_cell)
-        imputed = {
-            "mode": "markers",
-            "x": x[cell],
-            "y": y[gene, cell],
-            "marker": {"symbol": "circle-open", "size": 5, "color": translucent(INK, 0.6)},
+        gene, cell = np.nonzero(traces.imputed_cells(self.result, rows)[:, cells])
+        imputed = traces.rings(x[cell], y[gene, cell]) | {
             "customdata": rows[gene],
             "text": [f"{labels[index]}, imputed" for index in gene],
+            "hoverinfo": "text",
         }
-        return [lines, lines | imputed]
+        return [lines, imputed] if len(gene) else [lines]
 
     def _curve(
         self, cluster: int, members: IntArray, condition: int, color: str, dash: str

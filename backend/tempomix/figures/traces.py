@@ -8,7 +8,7 @@ import pandas as pd
 
 from tempomix.analysis.result import Fit, Result
 from tempomix.analysis.scales import LEAST_COUNT_SHOWN
-from tempomix.figures.theme import Trace, axis, escape
+from tempomix.figures.theme import INK, Trace, axis, escape, translucent
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 
 ClusterNames = Mapping[int, str]
@@ -31,6 +31,21 @@ def gene_labels(result: Result, rows: IntArray, longest: int = 60) -> list[str]:
         escape(f"{symbol} ({gene})" if symbol not in ("", gene) else gene, longest)
         for gene, symbol in zip(ids, symbols, strict=True)
     ]
+
+
+def imputed_cells(result: Result, rows: IntArray) -> BoolArray:
+    """(len(rows), n_cells) whether any of the cell's replicates was filled in."""
+    filled, layout = result.experiment.filled, result.prepared.layout
+    if filled is None:
+        return np.zeros((len(rows), layout.design.n_cells), bool)
+    in_cell = layout.design.cell_of_sample[:, None] == np.arange(layout.design.n_cells)
+    return filled[rows][:, layout.columns] @ in_cell
+
+
+def rings(x: FloatArray, y: FloatArray) -> Trace:
+    """The marks of imputed values."""
+    marker = {"symbol": "circle-open", "size": 5, "color": translucent(INK, 0.6)}
+    return line(x, y, INK, width=0) | {"mode": "markers", "marker": marker}
 
 
 def trajectory(result: Result, fit: Fit, cluster: int, condition: int) -> pd.DataFrame:

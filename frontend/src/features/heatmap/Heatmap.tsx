@@ -64,7 +64,7 @@ function Zoomable({ overview }: { overview: Schemas["Clusters"] }) {
   return (
     <Section
       title="Heatmap"
-      description={`In order of cluster, the surest genes first; where they outnumber the pixels, neighbours are averaged. Click or drag to zoom. With ${MOST_NAMED} genes or fewer in view, they are named, and a click opens one.`}
+      description={`In order of cluster, the surest genes first; where they outnumber the pixels, neighbours are averaged. Click or drag to zoom. With ${MOST_NAMED} genes or fewer in view, they are named, and a click opens one.${overview.has_imputed ? " Close up, rings mark imputed values." : ""}`}
       actions={<ExportButton {...figure} />}
     >
       <Group gap="8px 18px" mb="xs">
