@@ -6,9 +6,11 @@ import pytest
 from scipy import stats
 from sklearn.impute import KNNImputer
 
+from tempomix.analysis.dataset import read_dataset
 from tempomix.analysis.example import as_experiment
 from tempomix.analysis.imputation import complete, impute_experiment
 from tempomix.analysis.imputation.methods import Excerpt, count_model
+from tempomix.analysis.reading import build_experiment
 from tempomix.analysis.settings import ImputeMethod, Settings
 from tempomix.stats.imputation.counts import posterior_draw, posterior_mean
 from tempomix.stats.imputation.mixtures import best_mixture
@@ -222,11 +224,13 @@ def test_tiny_sparse_and_constant_matrices_give_finite_values(seed):
         assert np.isfinite(filled(experiment, method, normalize=False)).all(), method
 
 
-def test_a_donor_without_a_gene_does_not_blow_up_its_estimates():
-    truth = simulated(n_genes=600, n_replicates=3, batch_effect=0.5)
-    truth.values[:200, ::3] = 0
-    estimates = filled(with_gaps(truth, 0.35), "posterior-mean")
-    assert (estimates.max(axis=1) < 10 * (truth.values.max(axis=1) + 10)).all()
+def test_gaps_that_confound_batches_with_times_do_not_blow_up_estimates(public_data):
+    folder = public_data / "fission_stress"
+    dataset = read_dataset(folder / "counts.tsv.gz", folder / "samples.tsv")
+    truth = build_experiment(dataset, Settings())
+    lost = mar(truth.values.shape, 0.3, np.random.default_rng(0))
+    estimates = filled(replace(truth, values=np.where(lost, NA, truth.values)), "posterior-mean")
+    assert (estimates.max(axis=1) < 30 * (truth.values.max(axis=1) + 10)).all()
 
 
 def test_an_empty_sample_takes_its_replicates_or_else_its_neighbours_in_time():
