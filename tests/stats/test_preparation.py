@@ -98,3 +98,13 @@ def test_benjamini_hochberg_matches_scipy():
     np.testing.assert_allclose(
         benjamini_hochberg(p_values), stats.false_discovery_control(p_values)
     )
+
+
+def test_a_batch_seen_only_beside_zeros_does_not_blow_up_the_profile():
+    data = realistic_experiment(2000, batch_effect=0.3)
+    first, late = data.replicates == 0, data.times == 48
+    data.counts[0] = np.where(first, 0, 3)
+    data.counts[0, late] = np.where(first[late], 12, np.nan)
+    ours = screen(as_experiment(data), Settings(min_count=0))
+    assert "donor" in ours.notes[0]
+    assert ours.in_upload_order(ours.pooled.means)[0].max() < 200

@@ -20,6 +20,7 @@ _FIRST_DISPERSION = 0.05
 _DISPERSION_RANGE = (1e-4, 5.0)
 _GENES_FOR_A_TREND = 4000
 _MOST_PRIOR_DF = 100.0
+_BATCH_PRECISION = 0.3
 _LEAST_F_OF_A_REAL_BATCH = 1.3
 
 
@@ -103,7 +104,9 @@ class ChangeTest:
         self, counts: FloatArray, course: FloatArray, contrasts: FloatArray, dispersions: FloatArray
     ) -> Regression:
         predictors = np.hstack([course, contrasts])
-        return regress(counts, self.size_factors, predictors, dispersions, self.threads)
+        # Where gaps leave a batch only its zeros, an unpenalised effect would run off to infinity.
+        penalties = np.repeat([0, _BATCH_PRECISION], [course.shape[1], contrasts.shape[1]])
+        return regress(counts, self.size_factors, predictors, dispersions, self.threads, penalties)
 
     def _cells_observed(self) -> IntArray:
         observed, cells = ~np.isnan(self.counts), self.design.cell_of_sample

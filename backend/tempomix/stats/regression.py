@@ -28,25 +28,37 @@ class Regression(NamedTuple):
     """Noisy, unbiased to first order, and at times negative."""
 
 
+class _Model(NamedTuple):
+    size_factors: FloatArray
+    predictors: FloatArray
+    linked: BoolArray
+    penalties: FloatArray
+
+
 def regress(
     counts: FloatArray,
     size_factors: FloatArray,
     predictors: FloatArray,
     dispersions: FloatArray,
     threads: Executor,
+    penalties: FloatArray | None = None,
 ) -> Regression:
-    """`counts` is (n_samples, n_genes), NaN where missing; `predictors` has a row per sample."""
+    """`counts` is (n_samples, n_genes), NaN where missing; `predictors` has a row per sample.
+
+    A coefficient's penalty is the precision of a normal prior that draws it towards 0.
+    """
     n_genes, n_predictors = counts.shape[1], predictors.shape[1]
     linked = (predictors != 0).T @ (predictors != 0)
     for column in range(n_predictors):  # what elimination fills in
         later = np.flatnonzero(linked[column + 1 :, column]) + column + 1
         linked[later[:, None], later] = True
-    predictors = np.ascontiguousarray(predictors)
+    penalties = np.zeros(n_predictors) if penalties is None else penalties
+    model = _Model(size_factors, np.ascontiguousarray(predictors), linked, penalties)
     fitted = np.empty((n_predictors + 3, n_genes))
 
     def fit_from(first: int) -> None:
         last = min(first + _GENES_PER_TASK, n_genes)
-        _regress(counts, size_factors, predictors, linked, dispersions, first, last, fitted)
+        _regress(counts, model, dispersions, first, last, fitted)
 
     list(threads.map(fit_from, range(0, n_genes, _GENES_PER_TASK)))
     return Regression(fitted[:-3], fitted[-3], fitted[-2], fitted[-1])
@@ -55,15 +67,13 @@ def regress(
 @kernel
 def _regress(
     all_counts: FloatArray,
-    size_factors: FloatArray,
-    predictors: FloatArray,
-    linked: BoolArray,
+    model: _Model,
     all_dispersions: FloatArray,
     start: int,
     stop: int,
     fitted: FloatArray,
 ) -> None:
-    n_samples, n_predictors = predictors.shape
+    n_samples, n_predictors = model.predictors.shape
     counts, means = np.empty((n_samples, _LANES)), np.empty((n_samples, _LANES))
     curvatures = np.empty((n_predictors, n_predictors, _LANES))
     dispersions, summary = np.empty(_LANES), np.empty((3, _LANES))
@@ -74,9 +84,7 @@ def _regress(
         for s in range(n_samples):
             for j in range(_LANES):
                 counts[s, j] = all_counts[s, min(first + j, stop - 1)]
-        coefficients = _newton(
-            counts, size_factors, predictors, linked, dispersions, means, curvatures
-        )
+        coefficients = _newton(counts, model, dispersions, means, curvatures)
         _summarize(counts, means, dispersions, curvatures, summary)
         for a in range(n_predictors + 3):
             source = coefficients[a] if a < n_predictors else summary[a - n_predictors]
@@ -87,14 +95,13 @@ def _regress(
 @kernel
 def _newton(
     counts: FloatArray,
-    size_factors: FloatArray,
-    predictors: FloatArray,
-    linked: BoolArray,
+    model: _Model,
     dispersions: FloatArray,
     means: FloatArray,
     curvatures: FloatArray,
 ) -> FloatArray:
     """Returns the coefficients, and leaves the fitted means and the pivots in the last two."""
+    size_factors, predictors, linked, penalties = model
     n_samples, n_predictors = predictors.shape
     coefficients, steps = np.zeros((n_predictors, _LANES)), np.empty((n_predictors, _LANES))
     slopes = np.empty((n_predictors, _LANES))
@@ -107,9 +114,10 @@ def _newton(
     for step in range(_MOST_STEPS):
         slopes[:] = 0.0
         for a in range(n_predictors):
+            add_multiple(slopes[a], -penalties[a], coefficients[a])
             for b in range(a + 1):
                 if linked[a, b]:
-                    curvatures[a, b, :] = _RIDGE if a == b else 0.0
+                    curvatures[a, b, :] = _RIDGE + penalties[a] if a == b else 0.0
         for s in range(n_samples):
             factor = size_factors[s]
             for j in range(_LANES):
