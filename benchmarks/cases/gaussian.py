@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from scipy.linalg import null_space
+from threadpoolctl import threadpool_limits
 
 import tempomix
 from benchmarks.harness import Outcome, Timing, case, timed, timed_r, timed_tempomix
@@ -36,9 +37,10 @@ def scikit_learn(data: Input, values: np.ndarray, structure: str) -> tuple[str, 
     from sklearn.mixture import GaussianMixture
 
     options = {"covariance_type": IN_SCIKIT_LEARN[structure], "random_state": data.seed}
-    timing = timed(
-        lambda: [GaussianMixture(n, n_init=5, **options).fit(values) for n in range(2, 7)]
-    )
+    with threadpool_limits(1):  # on inputs of this size its threads only slow it down
+        timing = timed(
+            lambda: [GaussianMixture(n, n_init=5, **options).fit(values) for n in range(2, 7)]
+        )
     reached = [mixture.score(values) * len(values) for mixture in timing.value]
     return "scikit-learn, 5 starts", timing._replace(value=reached)
 
