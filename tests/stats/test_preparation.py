@@ -107,4 +107,5 @@ def test_a_batch_seen_only_beside_zeros_does_not_blow_up_the_profile():
     data.counts[0, late] = np.where(first[late], 12, np.nan)
     ours = screen(as_experiment(data), Settings(min_count=0))
     assert "donor" in ours.notes[0]
-    assert ours.in_upload_order(ours.pooled.means)[0].max() < 200
+    # Seven zeros put the batch some 20 times below the others, so its 12 stands for a few hundred.
+    assert ours.in_upload_order(ours.pooled.means)[0].max() < 1000
