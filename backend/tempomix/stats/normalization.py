@@ -21,7 +21,7 @@ def median_of_ratios(counts: FloatArray) -> FloatArray:
     if not ratios.usable.any(axis=1).all():
         return np.where(ratios.usable.any(axis=1), 1.0, np.nan)
     everyone = np.arange(ratios.logs.shape[1])
-    factors = np.zeros(len(counts))
+    factors: FloatArray = np.zeros(len(counts))
     # With gaps, a gene's mean leans on the depth of the samples that it has: a few rounds undo it.
     for _ in range(1 if ratios.usable.all() else 3):
         factors = ratios.medians(everyone, factors)
