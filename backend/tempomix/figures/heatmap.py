@@ -204,7 +204,7 @@ def _design_bars(result: Result) -> tuple[list[Trace], dict[str, Any]]:
         )
         entries["annotations"] = [
             {
-                "text": escape(name, 80 // len(layout.conditions)),
+                "text": escape(name, max(5, 52 // len(layout.conditions))),
                 "x": np.flatnonzero(design.cell_conditions == index).mean(),
                 "y": 0,
                 "yref": "y3",
