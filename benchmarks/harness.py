@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from benchmarks.inputs import LARGE, SMALL, Input
 from tempomix.errors import InputError
 
-PEER_SECONDS = 300
-_SECONDS_THAT_NEED_NO_REPEAT = 4
+PEER_SECONDS = 90
+_SECONDS_THAT_NEED_NO_REPEAT = 2.5
 
 
 class Timing(NamedTuple):

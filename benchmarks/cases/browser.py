@@ -18,7 +18,7 @@ from tests.support.browser import launch, settle
 from tests.support.server import Server, running_server
 
 INPUTS = (SMALL, LARGE, "human_tcell")
-REPEATS = 5
+REPEATS = 3
 
 # From the event to the drawing by the page's own clock, which leaves out Playwright's checks.
 _MARK_EVENTS = """for (const type of ["click", "input"])

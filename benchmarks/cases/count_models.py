@@ -15,7 +15,8 @@ from tempomix.analysis.result import Result
 from tempomix.analysis.screening import screen
 from tempomix.analysis.settings import Settings
 from tempomix.stats.information import uncertainty
-from tempomix.stats.mixture import expect
+from tempomix.stats.mixture import expect, from_memberships
+from tempomix.stats.partitions import memberships_of
 
 
 def settings_for(data: Input, **options: object) -> Settings:
@@ -28,8 +29,13 @@ def fitted(data: Input, **options: object) -> Timing:
 
 
 def quality(data: Input, result: Result, labels: np.ndarray | None = None) -> str:
-    """The ARI on simulated data; on real data, how well genes follow their cluster's mean."""
+    """The ARI if the true clusters are the model's kind, or else how well the labels fit."""
     labels = result.recommended.labels if labels is None else labels
+    if result.settings.model == "level" and data.name != THESIS:
+        family = set_up(result.experiment, result.settings).models[0].family
+        kinds, labels = np.unique(labels, return_inverse=True)
+        mixture = from_memberships(family, memberships_of(labels, len(kinds)))
+        return f"log L {expect(family, mixture).log_likelihood / len(labels):.2f} a gene"
     if data.simulation:
         return data.agreement(result.prepared.rows, labels)
     genes = transformed(result)
@@ -66,7 +72,8 @@ def alone(data: Input, **options: object) -> Outcome:
     ours = fitted(data, **options)
     score = ours.value.recommended.score
     found = f"{score.n_clusters} clusters, log L {score.log_likelihood:,.1f}"
-    return Outcome(ours, f"{quality(data, ours.value)}, {found}")
+    has_truth = data.simulation and (data.name == THESIS or options.get("model") != "level")
+    return Outcome(ours, f"{found}, {quality(data, ours.value)}" if has_truth else found)
 
 
 case("pattern, 2-6", "Python", (SMALL, TENTH, LARGE, *REAL), 2)(partial(sweep, "pattern"))
@@ -97,6 +104,14 @@ def against_edger(data: Input) -> Outcome:
     return Outcome(
         ours, f"{n_changing:,} change", "edgeR", peer, f"{peer.value['changing']:,} change"
     )
+
+
+@case("pattern, 2-6, ten times the genes", "Python", [LARGE], target=1)
+def ten_times(data: Input) -> Outcome:
+    tenth = fitted(Input(TENTH, data.seed, data.scratch))
+    whole = fitted(data)
+    memory = f"{tenth.megabytes:.0f} MB at a tenth"
+    return Outcome(whole, memory, "11 × the time of a tenth", Timing(11 * tenth.seconds))
 
 
 @case("standard errors, 6 clusters", "Python")

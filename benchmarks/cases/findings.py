@@ -1,11 +1,12 @@
 """Saving a result, enrichment and stability."""
 
 from functools import partial
+from time import perf_counter
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import Outcome, case, timed
+from benchmarks.harness import Outcome, Timing, case, timed
 from benchmarks.inputs import LARGE, SMALL, THESIS, Input
 from tempomix.analysis.enrichment import EnrichmentOptions, enrich
 from tempomix.analysis.pipeline import run_analysis
@@ -13,6 +14,7 @@ from tempomix.analysis.settings import Settings
 from tempomix.library.analysis import Analysis
 from tempomix.stats.stability import recovery
 from tempomix.tables.gene_sets import read_gene_sets
+from tests.support.server import running_server
 
 
 def analysed(data: Input, clusters: int) -> Analysis:
@@ -62,3 +64,30 @@ def stability(data: Input, n_extra: int) -> Outcome:
 
 case("stability, true clusters", "Python", [SMALL, LARGE, THESIS])(partial(stability, n_extra=0))
 case("stability, 4 too many", "Python", [SMALL, LARGE, THESIS])(partial(stability, n_extra=4))
+
+
+def over_rest(data: Input, path: str) -> Outcome:
+    """The first request, as later ones may be answered from what the server kept."""
+    genes = data.experiment.genes["gene"]
+    rng = np.random.default_rng(data.seed)
+    gmt = "\n".join("\t".join([f"set{n}", "", *rng.choice(genes, 80)]) for n in range(1000))
+    with running_server(data.scratch / "server") as server:
+        analysis = server.analyse(server.upload(*data.files), clusters="6")["id"]
+        sets = server.client.post("/gene-sets", files={"file": ("sets.gmt", gmt)}).json()["id"]
+        url, started = f"/analyses/{analysis}/fits/6/{path}", perf_counter()
+        if path == "stability":
+            server.client.post(url).raise_for_status()
+            server.wait(url)
+        else:
+            query = {"gene_sets": sets} if "enrichment" in path else {}
+            server.client.get(url, params=query).raise_for_status()
+        return Outcome(Timing(perf_counter() - started))
+
+
+for feature, path in {
+    "stability": "stability",
+    "enrichment and its figure, 1,000 sets": "figures/enrichment",
+    "report": "files/report.html",
+    "workbook": "files/tables.xlsx",
+}.items():
+    case(feature, "REST")(partial(over_rest, path=path))

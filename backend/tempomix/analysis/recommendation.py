@@ -31,10 +31,9 @@ def _explain(scores: Sequence[Score], chosen: Score, best: Score) -> list[str]:
     elif chosen is best:
         sentences = [f"The fit with {_name(chosen)} has the best BIC."]
     else:
-        sentences = [
-            f"BIC alone prefers {_name(best)}, but there {_objection(best)}, so the fit with "
-            f"{_name(chosen)} is recommended."
-        ]
+        # Numbers would mislead here: they are those of another fit than the one on show.
+        why = f"there {best.flaws[0]}" if best.flaws else "some of those are near copies"
+        sentences = [f"The best BIC is at {_name(best)}, but {why}."]
     if objection := _objection(chosen):
         sentences.append(f"Take care: {objection}.")
     if fewest < most:
