@@ -35,6 +35,7 @@ services:
   worker:
     <<: *tempomix
     command: [tempomix, worker]
+    cpu_shares: 128 # when cores are short, pages come before fits
     deploy:
       replicas: ${TEMPOMIX_WORKERS:-2}
     healthcheck:

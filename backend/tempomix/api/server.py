@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Thread
 
+import anyio
+import pyarrow
 import uvicorn
 
 from tempomix.api.token import current_token
@@ -15,6 +17,8 @@ from tempomix.jobs.client import Doorbell, Jobs
 from tempomix.jobs.supervisor import Supervisor
 from tempomix.store.config import ServerConfig
 from tempomix.store.store import Store
+
+REQUEST_THREADS = 8
 
 
 def serve(config: ServerConfig) -> None:
@@ -35,8 +39,15 @@ def serve(config: ServerConfig) -> None:
             timeout_graceful_shutdown=5,
             timeout_keep_alive=75,  # longer than a proxy's, which then never meets a closed socket
         )
-        gc.freeze()  # or each full collection pauses all requests to scan the libraries
-        uvicorn.Server(options).run([listener])
+        anyio.run(_answer_requests, uvicorn.Server(options), listener)
+
+
+async def _answer_requests(server: uvicorn.Server, listener: socket.socket) -> None:
+    gc.freeze()  # or each full collection pauses all requests to scan the libraries
+    # More threads would only queue for the interpreter, each hoarding memory that it has freed.
+    anyio.to_thread.current_default_thread_limiter().total_tokens = REQUEST_THREADS
+    pyarrow.set_memory_pool(pyarrow.system_memory_pool())  # its own pool hoards too
+    await server.serve([listener])
 
 
 def sign_in_link(config: ServerConfig) -> str:

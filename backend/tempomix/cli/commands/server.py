@@ -1,5 +1,6 @@
 """Commands that run and look after a server."""
 
+import os
 import signal
 import sys
 from pathlib import Path
@@ -54,6 +55,7 @@ def worker(
 
     if check:
         raise typer.Exit(0 if is_working_here(Store(config)) else 1)
+    os.nice(10)  # on a host shared with the API, pages come before fits
     supervisor = Supervisor(Store.open(config))
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: supervisor.stop())
