@@ -37,14 +37,15 @@ def filled(state: State, rng: np.random.Generator | None = None) -> FloatArray:
 def search_for(family: GaussianFamily) -> Search:
     """Few genes make a rugged likelihood and a cheap run, so they get many more runs."""
     n_runs = int(np.clip((4000 / family.n_genes) ** 2, 8, 100))
-    n_genes = int(np.clip(family.n_genes / 2, 4000, 10_000))
+    n_genes = int(np.clip(family.n_genes / 2, 3000, 10_000))
+    n_moves = 2 if family.n_genes > 3000 else 1
     return Search(
         n_runs=n_runs,
         n_genes=n_genes,
         n_genes_at_first=n_genes,
-        rounds=(2, 10, 20) if n_runs > 10 else (2, 5),
-        n_cores=0 if family.equal else 2,
-        n_swaps=2,
+        rounds=(2, 10, 20) if n_runs > 10 else (1, 4),
+        n_cores=0 if family.equal else n_moves,
+        n_swaps=n_moves,
     )
 
 
