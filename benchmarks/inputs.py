@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from tempomix.analysis.dataset import read_dataset
 from tempomix.analysis.example import as_experiment, write_simulation
 from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.reading import build_experiment
+from tempomix.analysis.reading.build import build_experiment
+from tempomix.analysis.reading.dataset import read_dataset
 from tempomix.analysis.settings import Settings
 from tempomix.stats.simulation import Simulation, realistic_experiment, thesis_design
 

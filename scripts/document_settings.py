@@ -22,10 +22,11 @@ A setting has one name everywhere: `all_genes=True` in Python, `"all_genes": tru
 | `tempomix inspect` | Shows [what was read](inputs.md) |
 | `tempomix fit` | Clusters, and writes [tables and a report](results.md#take-away) |
 | `tempomix impute` | [Fills missing values](missing-values.md) |
-| `tempomix compare` | [Scores a clustering](models.md#comparing-clusterings) against known classes |
+| `tempomix compare` | [Scores a clustering](models.md#comparing-clusterings) against classes |
 | `tempomix simulate` | Writes [a simulated experiment](#the-simulator) |
 | `tempomix reproduce` | Reruns [the published studies](reproduction.md) |
-| `tempomix serve`, `tempomix worker`, `tempomix token`, `tempomix backup`, `tempomix restore` | [Run a server](server.md), which has settings of its own |
+| `tempomix serve`, `tempomix worker` | [Run a server](server.md), which has settings of its own |
+| `tempomix token`, `tempomix backup`, `tempomix restore` | Look after it |
 
 `TEMPOMIX_THREADS` sets how many threads a fit uses: by default one for each core, up to 8.
 """
@@ -33,7 +34,7 @@ SIMULATOR = """
 ## The simulator
 
 `tempomix simulate`, `tempomix.simulate()`, the page `/#/simulate` and
-`GET /api/v1/simulations/files/{counts,samples,truth}.tsv` give the same tables for the same options.
+`GET /api/v1/simulations/files/{counts,samples,truth}.tsv` all take these options.
 """
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from benchmarks.harness import Outcome, Timing, case, timed
 from benchmarks.inputs import LARGE, SMALL, THESIS, Input
-from tempomix.analysis.enrichment import EnrichmentOptions, enrich
+from tempomix.analysis.exploring.enrichment import EnrichmentOptions, enrich
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.settings import Settings
 from tempomix.library.analysis import Analysis

@@ -16,11 +16,11 @@ from threadpoolctl import threadpool_limits
 import tempomix
 from benchmarks.harness import Outcome, Timing, case, timed, timed_r, timed_tempomix
 from benchmarks.inputs import LARGE, SMALL, Input
+from tempomix.analysis.comparing.rivals import sweep
 from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.models import set_up
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.reading_settings import Sample
-from tempomix.analysis.rivals import sweep
 from tempomix.analysis.settings import Settings
 from tempomix.library.analysis import Analysis
 from tempomix.stats.baselines import BASELINES

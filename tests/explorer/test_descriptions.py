@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tempomix.analysis.descriptions import describe_clusters, describe_curve, time_label
 from tempomix.analysis.example import as_experiment
+from tempomix.analysis.exploring.descriptions import describe_clusters, describe_curve, time_label
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.settings import Settings
 from tempomix.figures.time_axis import TimeAxis

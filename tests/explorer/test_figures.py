@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tempomix.analysis.exploring.scales import on_scale, on_scale_of_gene, scale_titles
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.result_tables import genes_table, trajectories_table
-from tempomix.analysis.scales import on_scale, on_scale_of_gene, scale_titles
 from tempomix.analysis.settings import MOST_CLUSTERS, Settings
 from tempomix.figures.bic import bic_figure
 from tempomix.figures.gene import gene_figure

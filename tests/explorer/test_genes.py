@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tempomix.analysis.agreement import agreement
-from tempomix.analysis.gene_detail import gene_detail
-from tempomix.analysis.gene_search import GeneFilter, GeneIndex
+from tempomix.analysis.exploring.agreement import agreement
+from tempomix.analysis.exploring.gene_detail import gene_detail
+from tempomix.analysis.exploring.gene_search import GeneFilter, GeneIndex
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.result_tables import genes_table
 from tempomix.analysis.settings import Settings

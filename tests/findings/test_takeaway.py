@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import tempomix
-from tempomix.analysis.references import REFERENCES
+from tempomix.analysis.reporting.references import REFERENCES
 from tempomix.errors import InputError
 
 

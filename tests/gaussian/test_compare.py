@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 from typer.testing import CliRunner
 
 import tempomix
-from tempomix.analysis.normality import check_transforms
+from tempomix.analysis.exploring.normality import check_transforms
 from tempomix.cli.commands.compare import app
 from tempomix.errors import InputError
 from tempomix.figures.normality import normality_figure

@@ -1,7 +1,7 @@
 import pytest
 
 from tempomix.analysis.layout import lay_out
-from tempomix.analysis.reading import describe, require_answers
+from tempomix.analysis.reading.build import describe, require_answers
 from tempomix.errors import InputError
 from tests.support.uploads import field, read, said, topics
 

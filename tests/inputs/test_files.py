@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import tempomix
-from tempomix.analysis.dataset import read_dataset
+from tempomix.analysis.reading.dataset import read_dataset
 from tempomix.errors import InputError
 from tempomix.tables.rows import read_rows
 from tests.support.uploads import field, read, said, upload

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tempomix.analysis.reading import UnansweredError, describe, require_answers
+from tempomix.analysis.reading.build import UnansweredError, describe, require_answers
 from tempomix.errors import InputError
 from tests.support.uploads import field, read, said, topics
 

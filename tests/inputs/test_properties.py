@@ -9,7 +9,7 @@ import openpyxl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tempomix.analysis.reading import describe
+from tempomix.analysis.reading.build import describe
 from tempomix.errors import InputError
 from tests.support.uploads import field, read
 

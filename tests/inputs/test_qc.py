@@ -6,7 +6,7 @@ from sklearn.decomposition import PCA
 
 from tempomix.analysis.example import as_experiment
 from tempomix.analysis.layout import lay_out
-from tempomix.analysis.qc import check_samples
+from tempomix.analysis.reading.qc import check_samples
 from tempomix.figures.qc import correlation_figure, depth_figure, pca_figure
 from tempomix.stats.simulation import realistic_experiment
 from tests.support.figures import validated

@@ -8,13 +8,13 @@ import pytest
 from sklearn.impute import KNNImputer
 from sklearn.metrics import adjusted_rand_score
 
-from tempomix.analysis.dataset import read_dataset
 from tempomix.analysis.example import as_experiment, as_tables
 from tempomix.analysis.imputation import complete
 from tempomix.analysis.imputation.multiple import drawn_experiment, impute_repeatedly
 from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.qc import check_samples
-from tempomix.analysis.reading import build_experiment
+from tempomix.analysis.reading.build import build_experiment
+from tempomix.analysis.reading.dataset import read_dataset
+from tempomix.analysis.reading.qc import check_samples
 from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
 from tempomix.library.fitting import fit

@@ -6,11 +6,11 @@ import pytest
 from scipy import stats
 from sklearn.impute import KNNImputer
 
-from tempomix.analysis.dataset import read_dataset
 from tempomix.analysis.example import as_experiment
 from tempomix.analysis.imputation import complete, impute_experiment
 from tempomix.analysis.imputation.methods import Excerpt, count_model
-from tempomix.analysis.reading import build_experiment
+from tempomix.analysis.reading.build import build_experiment
+from tempomix.analysis.reading.dataset import read_dataset
 from tempomix.analysis.settings import ImputeMethod, Settings
 from tempomix.stats.imputation.counts import posterior_draw, posterior_mean
 from tempomix.stats.imputation.mixtures import best_mixture

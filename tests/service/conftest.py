@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 from starlette.testclient import TestClient
 
-from tempomix.analysis.dataset import read_dataset
+from tempomix.analysis.reading.dataset import read_dataset
 from tempomix.api.app import create_app
 from tests.support.jobs import jobs_without_worker, write_small_experiment
 

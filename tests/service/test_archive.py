@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.reading import build_experiment
+from tempomix.analysis.reading.build import build_experiment
 from tempomix.analysis.result import Result
 from tempomix.analysis.settings import Settings
 from tempomix.store.archive import MANIFEST, read_archive, write_archive

@@ -1,7 +1,7 @@
 """Reading tables that a test writes out as text."""
 
-from tempomix.analysis.dataset import read_dataset
-from tempomix.analysis.reading import build_experiment
+from tempomix.analysis.reading.build import build_experiment
+from tempomix.analysis.reading.dataset import read_dataset
 from tempomix.analysis.settings import Settings
 from tempomix.tables.uploads import Upload
 

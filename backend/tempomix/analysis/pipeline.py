@@ -10,7 +10,7 @@ from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.fits import describe_fit
 from tempomix.analysis.layout import Layout
 from tempomix.analysis.models import Setup, set_up
-from tempomix.analysis.reading import require_answers
+from tempomix.analysis.reading.build import require_answers
 from tempomix.analysis.recommendation import recommend
 from tempomix.analysis.result import Fit, Progress, Result
 from tempomix.analysis.settings import Settings

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
-from tempomix.analysis.dataset import Dataset
+from tempomix.analysis.reading.dataset import Dataset
 from tempomix.analysis.result import Fit, Result
 from tempomix.analysis.settings import Covariance
 from tempomix.errors import InputError

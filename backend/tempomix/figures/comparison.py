@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tempomix.analysis.comparison import CrossTable, RivalScore
+from tempomix.analysis.comparing.comparison import CrossTable, RivalScore
 from tempomix.figures.theme import (
     ACCENT,
     DASHES,

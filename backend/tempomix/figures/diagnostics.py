@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tempomix.analysis.diagnostics import mean_variance_table
+from tempomix.analysis.exploring.diagnostics import mean_variance_table
 from tempomix.analysis.result import Fit, Result
 from tempomix.figures.theme import (
     ACCENT,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tempomix.analysis.enrichment import Enrichment
+from tempomix.analysis.exploring.enrichment import Enrichment
 from tempomix.figures.theme import (
     ACCENT,
     INK,

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tempomix.analysis.gene_detail import replicates
+from tempomix.analysis.exploring.gene_detail import replicates
+from tempomix.analysis.exploring.scales import LEAST_COUNT_SHOWN, on_scale_of_gene
 from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.scales import LEAST_COUNT_SHOWN, on_scale_of_gene
 from tempomix.figures import traces
 from tempomix.figures.theme import INK, MUTED, SYMBOLS, Figure, Trace, cluster_color, escape, figure
 from tempomix.figures.time_axis import Spacing, TimeAxis, condition_dash

@@ -4,7 +4,7 @@ from typing import Any
 
 from scipy import special
 
-from tempomix.analysis.normality import PROBABILITIES, TransformCheck
+from tempomix.analysis.exploring.normality import PROBABILITIES, TransformCheck
 from tempomix.figures.grid import Grid, caption, placed
 from tempomix.figures.theme import INK, Figure, Trace, axis, cluster_color, figure
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from tempomix.analysis.exploring.scales import model_scale
 from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.scales import model_scale
 from tempomix.figures import traces
 from tempomix.figures.grid import Grid, caption, placed
 from tempomix.figures.theme import SYMBOLS, Figure, Trace, cluster_color, escape, figure

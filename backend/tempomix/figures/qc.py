@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tempomix.analysis.qc import QualityControl
+from tempomix.analysis.reading.qc import QualityControl
 from tempomix.analysis.reading_settings import Sample
 from tempomix.figures.theme import (
     INK,

@@ -9,10 +9,10 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from tempomix import __version__
-from tempomix.analysis.findings import Findings
-from tempomix.analysis.methods import methods
-from tempomix.analysis.recipes import recipes
-from tempomix.analysis.record import notes_of
+from tempomix.analysis.reporting.findings import Findings
+from tempomix.analysis.reporting.methods import methods
+from tempomix.analysis.reporting.recipes import recipes
+from tempomix.analysis.reporting.record import notes_of
 from tempomix.analysis.result import Status
 from tempomix.figures.bic import bic_figure
 from tempomix.figures.enrichment import SETS_PER_CLUSTER, enrichment_figure

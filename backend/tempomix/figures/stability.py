@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tempomix.analysis.stability import STABLE, UNSTABLE, Stability
+from tempomix.analysis.exploring.stability import STABLE, UNSTABLE, Stability
 from tempomix.figures.theme import AXIS, INK, MUTED, Figure, axis, cluster_color, figure
 
 

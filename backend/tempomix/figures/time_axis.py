@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tempomix.analysis.descriptions import short_unit
+from tempomix.analysis.exploring.descriptions import short_unit
 from tempomix.analysis.result import Result
 from tempomix.figures.theme import DASHES, axis, escape
 from tempomix.stats.arrays import FloatArray

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tempomix.analysis.exploring.scales import LEAST_COUNT_SHOWN
 from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.scales import LEAST_COUNT_SHOWN
 from tempomix.figures.theme import INK, Trace, axis, escape, translucent
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 

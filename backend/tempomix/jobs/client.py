@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
-from tempomix.analysis.reading import build_experiment, require_answers
+from tempomix.analysis.reading.build import build_experiment, require_answers
 from tempomix.analysis.settings import Settings
 from tempomix.jobs.kind import Derivation, Outcome, Parameters, Study
 from tempomix.jobs.queue import IS_ANALYSIS, IS_QUEUED, Queue

@@ -10,7 +10,7 @@ from sqlalchemy.exc import OperationalError
 from tenacity import retry, retry_if_exception_type, wait_fixed
 
 from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.reading import build_experiment
+from tempomix.analysis.reading.build import build_experiment
 from tempomix.analysis.result import Progress, Result
 from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError

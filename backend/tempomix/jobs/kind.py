@@ -12,8 +12,8 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
-from tempomix.analysis.dataset import Dataset
 from tempomix.analysis.pipeline import Listener
+from tempomix.analysis.reading.dataset import Dataset
 from tempomix.analysis.result import Result
 from tempomix.jobs import kinds
 

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from tempomix.analysis.diagnostics import mean_variance_table, settings_to_compare
-from tempomix.analysis.editing import apply_edit, edit_of
-from tempomix.analysis.enrichment import EnrichmentOptions, enrich
-from tempomix.analysis.findings import Findings
-from tempomix.analysis.flow import flow_table, series_of
-from tempomix.analysis.methods import Methods, methods
+from tempomix.analysis.exploring.diagnostics import mean_variance_table, settings_to_compare
+from tempomix.analysis.exploring.editing import apply_edit, edit_of
+from tempomix.analysis.exploring.enrichment import EnrichmentOptions, enrich
+from tempomix.analysis.exploring.flow import flow_table, series_of
+from tempomix.analysis.exploring.stability import RESAMPLES, assess_stability
 from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.recipes import Recipes, recipes
-from tempomix.analysis.record import notes_of
+from tempomix.analysis.reporting.findings import Findings
+from tempomix.analysis.reporting.methods import Methods, methods
+from tempomix.analysis.reporting.recipes import Recipes, recipes
+from tempomix.analysis.reporting.record import notes_of
 from tempomix.analysis.result import Result
 from tempomix.analysis.settings import Settings
-from tempomix.analysis.stability import RESAMPLES, assess_stability
 from tempomix.library.files import file_named, usual_files
 from tempomix.library.plots import Plots
 from tempomix.tables.gene_sets import read_gene_sets

@@ -7,9 +7,20 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from tempomix.analysis.comparison import CrossTable, RivalScore, cross, genes_in_cell, score_rivals
-from tempomix.analysis.reference import Reference, clusters_as_classes, reference_for, symbols_of
-from tempomix.analysis.rivals import Sweep, most_clusters, rivals_of, sweep
+from tempomix.analysis.comparing.comparison import (
+    CrossTable,
+    RivalScore,
+    cross,
+    genes_in_cell,
+    score_rivals,
+)
+from tempomix.analysis.comparing.reference import (
+    Reference,
+    clusters_as_classes,
+    reference_for,
+    symbols_of,
+)
+from tempomix.analysis.comparing.rivals import Sweep, most_clusters, rivals_of, sweep
 from tempomix.figures.comparison import ari_figure, cross_table_figure
 from tempomix.library.analysis import Analysis
 from tempomix.library.plots import shown

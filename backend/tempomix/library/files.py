@@ -1,8 +1,8 @@
 """The files of an analysis by name, for `save` and for the server's downloads."""
 
-from tempomix.analysis.findings import Findings
-from tempomix.analysis.methods import methods
-from tempomix.analysis.record import record_of
+from tempomix.analysis.reporting.findings import Findings
+from tempomix.analysis.reporting.methods import methods
+from tempomix.analysis.reporting.record import record_of
 from tempomix.figures.report import report_html
 from tempomix.tables.writing import to_tsv, to_workbook
 

@@ -7,10 +7,10 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.dataset import Dataset, read_dataset
 from tempomix.analysis.imputation import Listener, complete
 from tempomix.analysis.imputation.comparison import Comparison
-from tempomix.analysis.reading import build_experiment
+from tempomix.analysis.reading.build import build_experiment
+from tempomix.analysis.reading.dataset import Dataset, read_dataset
 from tempomix.analysis.settings import ImputeMethod, Settings
 from tempomix.tables.writing import to_file_named, write_files
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from tempomix.analysis.dataset import read_dataset
-from tempomix.analysis.reading import Inspection, build_experiment, describe
+from tempomix.analysis.reading.build import Inspection, build_experiment, describe
+from tempomix.analysis.reading.dataset import read_dataset
 from tempomix.analysis.settings import Settings
 
 

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
-from tempomix.analysis.findings import Findings
-from tempomix.analysis.normality import check_transforms
-from tempomix.analysis.scales import ScaleName
+from tempomix.analysis.exploring.normality import check_transforms
+from tempomix.analysis.exploring.scales import ScaleName
+from tempomix.analysis.reporting.findings import Findings
 from tempomix.errors import InputError
 from tempomix.figures.bic import bic_figure
 from tempomix.figures.diagnostics import mean_variance_figure, starts_figure, trace_figure

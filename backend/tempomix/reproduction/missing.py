@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
-from tempomix.analysis.dataset import read_dataset
 from tempomix.analysis.example import as_experiment
 from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.imputation import complete
 from tempomix.analysis.imputation.methods import DESCRIPTIONS
 from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.reading import build_experiment
+from tempomix.analysis.reading.build import build_experiment
+from tempomix.analysis.reading.dataset import read_dataset
 from tempomix.analysis.settings import Settings
 from tempomix.reproduction import Setting, Study, tabulate
 from tempomix.stats.arrays import FloatArray

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from tempomix import __version__
-from tempomix.analysis.record import notes_of
+from tempomix.analysis.reporting.record import notes_of
 from tempomix.analysis.result import Recommendation, Result, Score
 from tempomix.analysis.settings import ModelName
 from tempomix.store.archive import FORMAT_VERSION, write_archive

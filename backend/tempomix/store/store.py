@@ -9,7 +9,7 @@ import pandas as pd
 from sqlalchemy import ColumnElement, delete, func, or_, select, update
 from sqlalchemy.orm import sessionmaker
 
-from tempomix.analysis.dataset import Dataset
+from tempomix.analysis.reading.dataset import Dataset
 from tempomix.analysis.result import Fit, Result
 from tempomix.errors import InputError
 from tempomix.store.archive import write_archive

@@ -16,7 +16,7 @@ from tempomix.analysis.imputation.methods import (
     Excerpt,
     estimate,
 )
-from tempomix.analysis.reading import require_answers
+from tempomix.analysis.reading.build import require_answers
 from tempomix.analysis.result import Progress
 from tempomix.analysis.settings import ImputeMethod, Settings
 from tempomix.stats.arrays import BoolArray

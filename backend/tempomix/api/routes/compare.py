@@ -5,9 +5,20 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Response, UploadFile
 from pydantic import BaseModel, Field
 
-from tempomix.analysis.comparison import CrossTable, RivalScore, cross, genes_in_cell, score_rivals
-from tempomix.analysis.reference import Reference, clusters_as_classes, reference_for, symbols_of
-from tempomix.analysis.rivals import most_clusters, rivals_of
+from tempomix.analysis.comparing.comparison import (
+    CrossTable,
+    RivalScore,
+    cross,
+    genes_in_cell,
+    score_rivals,
+)
+from tempomix.analysis.comparing.reference import (
+    Reference,
+    clusters_as_classes,
+    reference_for,
+    symbols_of,
+)
+from tempomix.analysis.comparing.rivals import most_clusters, rivals_of
 from tempomix.analysis.settings import Covariance
 from tempomix.api.dependencies import AnalysisDep, FitDep, JobsDep, ResultDep, StoreDep
 from tempomix.api.downloads import download

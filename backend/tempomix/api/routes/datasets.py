@@ -8,13 +8,13 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, UploadFile
 from pydantic import BaseModel, Field
 
-from tempomix.analysis.dataset import Dataset, read_dataset, with_sheet
 from tempomix.analysis.example import write_example
 from tempomix.analysis.experiment import UploadedFiles
 from tempomix.analysis.filter_counts import FilterCounts, count_filtered
-from tempomix.analysis.qc import QualityControl, Verdict, check_samples
-from tempomix.analysis.read_times import read_typed_times
-from tempomix.analysis.reading import Inspection, build_experiment, describe
+from tempomix.analysis.reading.build import Inspection, build_experiment, describe
+from tempomix.analysis.reading.dataset import Dataset, read_dataset, with_sheet
+from tempomix.analysis.reading.qc import QualityControl, Verdict, check_samples
+from tempomix.analysis.reading.times import read_typed_times
 from tempomix.analysis.settings import Settings
 from tempomix.api.dependencies import DatasetDep, StoreDep
 from tempomix.api.figure_response import FigureResponse

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from tempomix.analysis.diagnostics import mean_variance_table, settings_to_compare
+from tempomix.analysis.exploring.diagnostics import mean_variance_table, settings_to_compare
 from tempomix.analysis.settings import Settings
 from tempomix.api.analysis_view import Analysis, view_of
 from tempomix.api.dependencies import AnalysisDep, FitDep, JobsDep, ResultDep, UserDep

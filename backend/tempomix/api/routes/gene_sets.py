@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Query, UploadFile
 from pydantic import BaseModel, Field
 
-from tempomix.analysis.enrichment import (
+from tempomix.analysis.exploring.enrichment import (
     Background,
     Enrichment,
     EnrichmentOptions,

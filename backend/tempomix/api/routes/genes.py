@@ -6,8 +6,8 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, Field
 
-from tempomix.analysis.gene_detail import GeneDetail, gene_detail
-from tempomix.analysis.gene_search import GeneFilter, GeneIndex, GeneRow
+from tempomix.analysis.exploring.gene_detail import GeneDetail, gene_detail
+from tempomix.analysis.exploring.gene_search import GeneFilter, GeneIndex, GeneRow
 from tempomix.analysis.result import Fit, Result
 from tempomix.analysis.result_tables import genes_table
 from tempomix.api.dependencies import FitDep, ResultDep

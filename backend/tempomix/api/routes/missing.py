@@ -9,7 +9,7 @@ from tempomix.analysis.imputation import require_answers_for
 from tempomix.analysis.imputation.comparison import Comparison
 from tempomix.analysis.imputation.gaps import Gaps, GapSummary
 from tempomix.analysis.imputation.methods import DESCRIPTIONS
-from tempomix.analysis.reading import build_experiment
+from tempomix.analysis.reading.build import build_experiment
 from tempomix.analysis.settings import ImputeMethod
 from tempomix.api.dependencies import DatasetDep, JobsDep
 from tempomix.api.downloads import download

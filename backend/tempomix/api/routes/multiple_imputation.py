@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from tempomix.analysis.imputation import multiple
 from tempomix.analysis.imputation.multiple import MultipleImputation
-from tempomix.analysis.record import FitName
+from tempomix.analysis.reporting.record import FitName
 from tempomix.api.dependencies import AnalysisDep, FitDep, JobsDep, ResultDep
 from tempomix.api.downloads import download
 from tempomix.api.figure_response import FigureResponse

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from tempomix.analysis.normality import Normality, check_transforms
+from tempomix.analysis.exploring.normality import Normality, check_transforms
 from tempomix.api.dependencies import FitDep, ResultDep
 from tempomix.api.figure_response import FigureResponse
 from tempomix.figures.normality import normality_figure

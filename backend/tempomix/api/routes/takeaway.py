@@ -8,10 +8,10 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from fastapi import APIRouter, Depends, Query, Response
 
-from tempomix.analysis.findings import Findings
-from tempomix.analysis.methods import Methods, methods
-from tempomix.analysis.recipes import DEFAULT_SERVER, Recipes, recipes
-from tempomix.analysis.record import settings_as_fitted
+from tempomix.analysis.reporting.findings import Findings
+from tempomix.analysis.reporting.methods import Methods, methods
+from tempomix.analysis.reporting.recipes import DEFAULT_SERVER, Recipes, recipes
+from tempomix.analysis.reporting.record import settings_as_fitted
 from tempomix.api.dependencies import AnalysisDep, FitDep, ResultDep, StoreDep
 from tempomix.api.downloads import download
 from tempomix.api.routes.gene_sets import OptionalEnrichmentDep

@@ -6,10 +6,15 @@ import numpy as np
 from fastapi import APIRouter, Depends, Path, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from tempomix.analysis.editing import edit_in_words, edit_of
-from tempomix.analysis.flow import flow_table, series_of
-from tempomix.analysis.record import FitName
-from tempomix.analysis.stability import MOST_RESAMPLES, RESAMPLES, Stability, summarize_refits
+from tempomix.analysis.exploring.editing import edit_in_words, edit_of
+from tempomix.analysis.exploring.flow import flow_table, series_of
+from tempomix.analysis.exploring.stability import (
+    MOST_RESAMPLES,
+    RESAMPLES,
+    Stability,
+    summarize_refits,
+)
+from tempomix.analysis.reporting.record import FitName
 from tempomix.api.analysis_view import Analysis, view_of
 from tempomix.api.dependencies import AnalysisDep, FitDep, JobsDep, ResultDep, UserDep
 from tempomix.api.figure_response import FigureResponse

@@ -49,7 +49,7 @@ def impute(
         if given.resolve() == out.resolve():
             raise InputError(f"--out would overwrite the input {given}. Name another file.")
     with progress_bar("Reading") as show:
-        from tempomix.analysis.dataset import read_dataset
+        from tempomix.analysis.reading.dataset import read_dataset
         from tempomix.library.imputation import impute_dataset
 
         imputation = impute_dataset(

@@ -7,7 +7,7 @@ from tempomix.analysis.settings import Settings
 from tempomix.cli.options import Counts, Samples, Transcripts, with_settings
 
 if TYPE_CHECKING:
-    from tempomix.analysis.reading import Inspection
+    from tempomix.analysis.reading.build import Inspection
 
 app = typer.Typer()
 
@@ -22,8 +22,8 @@ def inspect(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Show how the files would be read, and any question that would stop a fit."""
-    from tempomix.analysis.dataset import read_dataset
-    from tempomix.analysis.reading import build_experiment, describe
+    from tempomix.analysis.reading.build import build_experiment, describe
+    from tempomix.analysis.reading.dataset import read_dataset
 
     inspection = describe(build_experiment(read_dataset(counts, samples, transcripts), settings))
     if as_json:
@@ -36,7 +36,7 @@ def _show(inspection: "Inspection") -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from tempomix.analysis.reading import with_answers
+    from tempomix.analysis.reading.build import with_answers
     from tempomix.tables.wording import counted
 
     console = Console(markup=False, highlight=False, emoji=False)

@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel
 
+from tempomix.analysis.comparing.rivals import Sweep, sweep
 from tempomix.analysis.result import Result
-from tempomix.analysis.rivals import Sweep, sweep
 from tempomix.jobs.kind import Listener, Study
 
 

@@ -5,12 +5,12 @@ from functools import partial
 import numpy as np
 from pydantic import BaseModel
 
-from tempomix.analysis.dataset import Dataset
 from tempomix.analysis.imputation import compare_methods
 from tempomix.analysis.imputation.comparison import Comparison
 from tempomix.analysis.imputation.multiple import labels_of_draw
-from tempomix.analysis.reading import build_experiment
-from tempomix.analysis.record import FitName
+from tempomix.analysis.reading.build import build_experiment
+from tempomix.analysis.reading.dataset import Dataset
+from tempomix.analysis.reporting.record import FitName
 from tempomix.analysis.result import Progress, Result
 from tempomix.analysis.settings import Settings
 from tempomix.jobs.kind import Listener, Study

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from pydantic import BaseModel
 
-from tempomix.analysis.editing import apply_edit
-from tempomix.analysis.record import FitName
+from tempomix.analysis.exploring.editing import apply_edit
+from tempomix.analysis.exploring.stability import refit_labels
+from tempomix.analysis.reporting.record import FitName
 from tempomix.analysis.result import Edit, Progress, Result
-from tempomix.analysis.stability import refit_labels
 from tempomix.jobs.kind import Derivation, Listener, Study
 from tempomix.stats.threads import thread_pool
 

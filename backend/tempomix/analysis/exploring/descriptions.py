@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from tempomix.analysis.exploring.scales import additive, model_scale
 from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.scales import additive, model_scale
 from tempomix.stats.arrays import FloatArray
 from tempomix.tables.times import time_text
 

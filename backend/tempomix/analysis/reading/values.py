@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tempomix.analysis.dataset import Dataset
+from tempomix.analysis.reading.dataset import Dataset
+from tempomix.analysis.reading.remarks import Remarks
 from tempomix.analysis.reading_settings import ReadingSettings, Sample, ValueKind
-from tempomix.analysis.remarks import Remarks
 from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
 from tempomix.stats.arrays import FloatArray

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.dataset import Dataset
+from tempomix.analysis.reading.dataset import Dataset
+from tempomix.analysis.reading.remarks import Remarks
 from tempomix.analysis.reading_settings import ReadingSettings
-from tempomix.analysis.remarks import Remarks
 from tempomix.errors import InputError
 from tempomix.tables.headers import distinct, plain
 from tempomix.tables.limits import limits

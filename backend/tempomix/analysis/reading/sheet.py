@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.read_times import read_sheet_times
+from tempomix.analysis.reading.remarks import Remarks
+from tempomix.analysis.reading.times import read_sheet_times
 from tempomix.analysis.reading_settings import ReadingSettings
-from tempomix.analysis.remarks import Remarks
 from tempomix.errors import InputError
 from tempomix.tables.name_times import Doubts
 from tempomix.tables.numbers import is_missing, is_number

@@ -5,21 +5,21 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from tempomix.analysis.dataset import Dataset
-from tempomix.analysis.design_notes import design_problem, explain_design
 from tempomix.analysis.experiment import Experiment, Question
-from tempomix.analysis.read_design import read_design
-from tempomix.analysis.read_gaps import without_empty
-from tempomix.analysis.read_shape import assign_columns, check_ids, orient
-from tempomix.analysis.read_times import stage_names
-from tempomix.analysis.read_values import (
+from tempomix.analysis.reading.dataset import Dataset
+from tempomix.analysis.reading.design import read_design
+from tempomix.analysis.reading.design_notes import design_problem, explain_design
+from tempomix.analysis.reading.gaps import without_empty
+from tempomix.analysis.reading.remarks import Remarks
+from tempomix.analysis.reading.shape import assign_columns, check_ids, orient
+from tempomix.analysis.reading.times import stage_names
+from tempomix.analysis.reading.values import (
     ask_about_depth,
     column_totals,
     read_values,
     settle_decimal_mark,
 )
 from tempomix.analysis.reading_settings import ReadingSettings, Sample, ValueKind
-from tempomix.analysis.remarks import Remarks
 from tempomix.errors import InputError
 from tempomix.tables.matrix import find_symbol_column
 from tempomix.tables.wording import listed

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tempomix.analysis.exploring.scales import additive, model_scale
 from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.scales import additive, model_scale
 from tempomix.stats.arrays import BoolArray, FloatArray
 from tempomix.stats.profiles import correlations, distances
 

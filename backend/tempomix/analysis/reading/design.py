@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from tempomix.analysis.layout import shared_start
-from tempomix.analysis.read_sheet import read_lines
+from tempomix.analysis.reading.remarks import Remarks
+from tempomix.analysis.reading.sheet import read_lines
 from tempomix.analysis.reading_settings import ReadingSettings, Sample
-from tempomix.analysis.remarks import Remarks
 from tempomix.errors import InputError
 from tempomix.tables.name_times import Doubts
 from tempomix.tables.sample_names import read_names

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel, Field
 
-from tempomix.analysis.agreement import misfit_rule
-from tempomix.analysis.gene_search import GeneIndex, GeneRow
+from tempomix.analysis.exploring.agreement import misfit_rule
+from tempomix.analysis.exploring.gene_search import GeneIndex, GeneRow
 from tempomix.analysis.result import Fit, Result, Status
 from tempomix.errors import InputError
 from tempomix.stats.arrays import BoolArray, FloatArray

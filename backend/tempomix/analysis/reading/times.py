@@ -5,8 +5,8 @@ import shlex
 
 import pandas as pd
 
+from tempomix.analysis.reading.remarks import Remarks
 from tempomix.analysis.reading_settings import ReadingSettings, Sample
-from tempomix.analysis.remarks import Remarks
 from tempomix.errors import InputError
 from tempomix.tables.name_times import Doubts
 from tempomix.tables.numbers import is_missing

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from tempomix.analysis import result_tables
-from tempomix.analysis.descriptions import describe_clusters
-from tempomix.analysis.enrichment import Enrichment
-from tempomix.analysis.normality import TransformCheck, check_transforms
+from tempomix.analysis.exploring.descriptions import describe_clusters
+from tempomix.analysis.exploring.enrichment import Enrichment
+from tempomix.analysis.exploring.normality import TransformCheck, check_transforms
+from tempomix.analysis.exploring.stability import Stability
 from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.stability import Stability
 from tempomix.errors import InputError
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, Field
 
-from tempomix.analysis.reference import ABSENT, Reference, labels_by_row
+from tempomix.analysis.comparing.reference import ABSENT, Reference, labels_by_row
+from tempomix.analysis.comparing.rivals import Sweep
 from tempomix.analysis.result import Fit, Result
 from tempomix.analysis.result_tables import UNASSIGNED
-from tempomix.analysis.rivals import Sweep
 from tempomix.errors import InputError
 from tempomix.stats.arrays import IntArray
 from tempomix.stats.rand import rand_indices

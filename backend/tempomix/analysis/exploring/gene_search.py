@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, Field
 
-from tempomix.analysis.agreement import agreement
+from tempomix.analysis.exploring.agreement import agreement
 from tempomix.analysis.result import Fit, Result, Status
 from tempomix.analysis.result_tables import UNASSIGNED
 from tempomix.stats.arrays import IntArray

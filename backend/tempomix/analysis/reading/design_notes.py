@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tempomix.analysis.layout import has_trajectory, is_used, shared_start, times_by_condition
+from tempomix.analysis.reading.remarks import Remarks
 from tempomix.analysis.reading_settings import Sample
-from tempomix.analysis.remarks import Remarks
 from tempomix.tables.times import time_text
 from tempomix.tables.wording import counted, listed
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.record import settings_as_fitted
+from tempomix.analysis.reporting.record import settings_as_fitted
 from tempomix.analysis.result import Fit, Result
 from tempomix.analysis.screening import PSEUDOCOUNT
 from tempomix.analysis.settings import Algorithm, Settings

@@ -10,8 +10,8 @@ import scipy
 from pydantic import BaseModel
 
 from tempomix import __version__
-from tempomix.analysis.findings import Findings
-from tempomix.analysis.references import REFERENCES
+from tempomix.analysis.reporting.findings import Findings
+from tempomix.analysis.reporting.references import REFERENCES
 from tempomix.analysis.result import Fit, Result, Status
 from tempomix.tables.times import time_text
 from tempomix.tables.wording import counted, listed

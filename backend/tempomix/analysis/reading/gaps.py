@@ -3,9 +3,9 @@
 import numpy as np
 
 from tempomix.analysis.layout import is_used
-from tempomix.analysis.read_values import Values
+from tempomix.analysis.reading.remarks import Remarks
+from tempomix.analysis.reading.values import Values
 from tempomix.analysis.reading_settings import Sample
-from tempomix.analysis.remarks import Remarks
 from tempomix.tables.times import time_text
 from tempomix.tables.wording import counted, listed
 

@@ -1,0 +1,1 @@
+"""A fit beside known classes, another analysis and other methods."""
