@@ -64,7 +64,7 @@ def share_of_numbers(column: pa.Array) -> float:
 def read_numbers(columns: list[pa.Array], delimiter: str | None = None) -> Numbers:
     """Read columns of text or numbers, all in the one number format that suits them best."""
     try:
-        values = np.array([_plain_numbers(column) for column in columns]).T.astype(float, "C")
+        values = _side_by_side([_plain_numbers(column) for column in columns])
         if not _may_be_grouped(values):
             return Numbers(values, np.isinf(values))
     except pa.ArrowInvalid:
@@ -118,6 +118,15 @@ def _tidied(column: pa.Array) -> pa.Array:
     """Trimmed, and null where missing."""
     cells = pc.utf8_trim_whitespace(column)
     return pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(_MISSING)), None, cells)
+
+
+def _side_by_side(columns: list[FloatArray]) -> FloatArray:
+    """As np.column_stack, but in blocks that stay in the cache, which is several times faster."""
+    values, step = np.empty((len(columns[0]), len(columns))), 4096
+    for first in range(0, len(values), step):
+        rows = slice(first, first + step)
+        values[rows] = np.array([column[rows] for column in columns]).T
+    return values
 
 
 def _plain_numbers(column: pa.Array) -> FloatArray:

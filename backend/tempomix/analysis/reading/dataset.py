@@ -1,8 +1,10 @@
 """An upload as it was parsed, before any setting is applied."""
 
 import hashlib
+import json
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import PurePath, PurePosixPath
@@ -51,8 +53,9 @@ class Dataset:
     @property
     def checksum(self) -> str:
         """SHA-256 of the unpacked files, or of the ids and values, and of the sheet."""
-        sheet = "" if self.sheet is None else self.sheet.drop(columns=LINE).to_csv(index=False)
-        return hashlib.sha256((self.matrix_checksum + sheet).encode()).hexdigest()
+        columns = () if self.sheet is None else self.sheet.items()
+        sheet = json.dumps([[name, *cells.tolist()] for name, cells in columns if name != LINE])
+        return _digest_of([self.matrix_checksum.encode(), sheet.encode()])
 
 
 def read_dataset(
@@ -65,7 +68,7 @@ def read_dataset(
     A sample sheet or a transcript-to-gene table that lies among the files is recognised.
     """
     sources: list[Source] = []
-    contents: list[bytes] = []
+    digest = None
     if isinstance(counts, pd.DataFrame):
         name, matrix = "matrix", read_matrix(frame_grid(counts))
         matrix = replace(matrix, id_header=matrix.id_header or str(counts.index.name or ""))
@@ -79,9 +82,11 @@ def read_dataset(
         sheet_file, transcript_file, tables = _sort_files(files)
         samples = sheet_file if samples is None else samples
         transcripts = transcript_file if transcripts is None else transcripts
-        matrix = read_files(tables)
+        with ThreadPoolExecutor(1) as thread:
+            hashing = thread.submit(_digest_of, [table.content for table in tables])
+            matrix = read_files(tables)
         name = _name_of(sources, tables)
-        contents = [table.content for table in tables] if transcripts is None else []
+        digest = hashing.result() if transcripts is None else None
         used = set(map(id, [*tables, samples, transcripts]))
         if unused := [file.name for file in files if id(file) not in used]:
             matrix.notes.append(f"Did not use {listed(unused, 3)}.")
@@ -95,7 +100,7 @@ def read_dataset(
     files_named = UploadedFiles(
         counts=_short_names(counted_in), transcripts=_file_name(transcripts, "transcripts.tsv")
     )
-    dataset = _dataset(name, matrix, files_named, contents)
+    dataset = _dataset(name, matrix, files_named, digest)
     return dataset if samples is None else with_sheet(dataset, samples)
 
 
@@ -176,7 +181,14 @@ def _anndata_matrix(data: Any) -> Matrix:
     return replace(matrix, genes=matrix.genes.join(annotation), notes=notes)
 
 
-def _dataset(name: str, matrix: Matrix, files: UploadedFiles, contents: list[bytes]) -> Dataset:
+def _digest_of(parts: list[bytes]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    return digest.hexdigest()
+
+
+def _dataset(name: str, matrix: Matrix, files: UploadedFiles, digest: str | None) -> Dataset:
     allowed = limits()
     allowed.check("rows", max(matrix.values.shape), name)
     allowed.check("samples", min(matrix.values.shape), name)
@@ -186,11 +198,10 @@ def _dataset(name: str, matrix: Matrix, files: UploadedFiles, contents: list[byt
     if renamed := [new for new, old in zip(names, given, strict=True) if new != old]:
         notes.append(f"Columns that repeat a name are told apart as {listed(renamed)}.")
     values = np.ascontiguousarray(matrix.values)
-    digest = hashlib.sha256("\n".join(names).encode(errors="replace"))
-    for part in contents or ["\n".join(matrix.genes["gene"]).encode(), values.tobytes()]:
-        digest.update(part)
+    digest = digest or _digest_of(["\n".join(matrix.genes["gene"]).encode(), values.tobytes()])
+    checksum = _digest_of(["\n".join([digest, *names]).encode(errors="replace")])
     return Dataset(
-        name, matrix.genes, values, tuple(names), matrix.lines, digest.hexdigest(), None,
+        name, matrix.genes, values, tuple(names), matrix.lines, checksum, None,
         matrix.id_header, tuple(notes), matrix.ambiguous, matrix.decimal_mark,
         matrix.tool == "estimates", files,
     )  # fmt: skip

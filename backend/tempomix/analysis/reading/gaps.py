@@ -6,6 +6,7 @@ from tempomix.analysis.layout import is_used
 from tempomix.analysis.reading.remarks import Remarks
 from tempomix.analysis.reading.values import Values
 from tempomix.analysis.reading_settings import Sample
+from tempomix.stats.arrays import BoolArray
 from tempomix.tables.times import time_text
 from tempomix.tables.wording import counted, listed
 
@@ -17,7 +18,7 @@ def without_empty(
     is_observed = ~np.isnan(values.values)
     # A column of zeros is an ordinary reference among log ratios.
     has_signal = is_observed if values.kind == "continuous" else values.values > 0
-    is_unobserved, is_empty = ~is_observed.any(axis=0), ~has_signal.any(axis=0)
+    is_unobserved, is_empty = ~_any_in_column(is_observed), ~_any_in_column(has_signal)
     for reason, lacks in (
         ("every cell is missing", is_unobserved),
         ("there are no reads at all", is_empty & ~is_unobserved),
@@ -44,6 +45,11 @@ def without_empty(
     if n_missing:
         remarks.note(f"{counted(n_missing, 'missing cell')}: missing is not counted as zero.")
     return kept
+
+
+def _any_in_column(flags: BoolArray) -> BoolArray:
+    head: BoolArray = np.any(flags[:500], axis=0)  # which nearly always settles it
+    return head if head.all() else np.any(flags, axis=0)
 
 
 def _cells(samples: list[Sample]) -> set[tuple[str, float | None]]:

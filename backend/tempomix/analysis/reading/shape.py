@@ -75,7 +75,10 @@ def assign_columns(dataset: Dataset, settings: ReadingSettings) -> Dataset:
 
 def check_ids(dataset: Dataset, settings: ReadingSettings, remarks: Remarks) -> Dataset:
     ids = dataset.genes["gene"]
-    is_date = ids.str.match(f"^(?i:{_DATE})$").to_numpy()
+    # A date begins with a digit or is as long as Mar-01, which spares most ids the slow pattern.
+    is_date = ((ids < ":") | (ids.str.len() == 6)).to_numpy(copy=True)
+    if is_date.any():
+        is_date[is_date] = ids[is_date].str.match(f"^(?i:{_DATE})$").to_numpy()
     if is_date.any():
         verb = "looks like a date" if is_date.sum() == 1 else "look like dates"
         remarks.warn(

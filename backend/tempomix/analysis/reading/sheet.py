@@ -57,7 +57,7 @@ def read_lines(
         varied = [column for column in unused if lines[column].nunique() > 1]
         if varied:
             remarks.note(f"These columns of the sheet are not used: {listed(varied)}.")
-    return SheetReading({column: fields.loc[column].to_dict() for column in paired}, unit)
+    return SheetReading(fields.to_dict("index"), unit)
 
 
 def _roles(lines: pd.DataFrame) -> dict[str, list[str]]:
@@ -75,6 +75,8 @@ def _roles(lines: pd.DataFrame) -> dict[str, list[str]]:
 
 
 def _refuse_conflicts(sheet: pd.DataFrame, pairing: Pairing, used: list[str]) -> None:
+    if sheet[pairing.column].is_unique:
+        return
     lines = sheet.drop_duplicates([pairing.column, *used])
     paired = sheet[pairing.column].iloc[[row for row in pairing.rows if row is not None]]
     names = lines[pairing.column]

@@ -78,8 +78,9 @@ def read_values(dataset: Dataset, settings: ReadingSettings, remarks: Remarks) -
         )
         return Values(values, "continuous")
 
-    rounded = np.rint(values)
-    is_whole = np.count_nonzero(rounded != values) == np.count_nonzero(np.isnan(values))
+    # In blocks, as a temporary copy of the whole matrix would cost more than the check.
+    blocks = np.array_split(values, values.size // 50_000 + 1)
+    is_whole = not any((np.floor(block) < block).any() for block in blocks)
     guess, evidence = _guess_kind(dataset, is_whole, highest, model == "gaussian")
     kind = settings.values or ("counts" if wants_counts else guess)
     if wants_counts and kind != "counts":
@@ -109,7 +110,7 @@ def read_values(dataset: Dataset, settings: ReadingSettings, remarks: Remarks) -
             "RSEM, and rounded to the nearest integer. If they are TPM or FPKM, set the kind of "
             "values to normalized."
         )
-    return Values(values if is_whole else rounded, "counts", bool(evidence), not is_whole)
+    return Values(values if is_whole else np.rint(values), "counts", bool(evidence), not is_whole)
 
 
 def ask_about_depth(
