@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -92,3 +93,16 @@ def test_heavy_libraries_load_only_where_they_are_used(code, unwanted):
     loaded = set(done.stdout.splitlines()[-1].split())
     assert "tempomix" in loaded
     assert not loaded & unwanted
+
+
+def test_the_first_run_after_installing_says_that_it_compiles_and_rounds_as_later_ones(tmp_path):
+    counts, samples = tempomix.simulate(genes=2000).save(tmp_path)
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    said = []
+    for out in ("first", "second"):
+        command = [TEMPOMIX, "fit", counts, "--samples", samples, "--out", tmp_path / out]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+        said.append("Compiling" in done.stderr)
+    assert said == [True, False]
+    first, second = ((tmp_path / out / "parameters.tsv").read_text() for out in ("first", "second"))
+    assert first == second

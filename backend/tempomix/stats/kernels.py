@@ -20,8 +20,10 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},
     "error_model": "numpy",
 }
-kernel = njit(cache=True, nogil=True, **_OPTIONS)
+# Kernels are inlined too. Otherwise a call reaches one copy of its target when freshly compiled and
+# another when loaded from the cache, and the two round differently.
 inlined = njit(forceinline=True, **_OPTIONS)
+kernel = njit(forceinline=True, cache=True, nogil=True, **_OPTIONS)
 
 _LOG_2 = 0.6931471805599453
 _HALF_LOG_2_PI = 0.9189385332046727
