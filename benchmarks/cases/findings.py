@@ -76,8 +76,7 @@ def over_rest(data: Input, path: str) -> Outcome:
         sets = server.client.post("/gene-sets", files={"file": ("sets.gmt", gmt)}).json()["id"]
         url, started = f"/analyses/{analysis}/fits/6/{path}", perf_counter()
         if path == "stability":
-            server.client.post(url).raise_for_status()
-            server.wait(url)
+            server.wait(f"/studies/{server.client.post(url).json()['id']}")
         else:
             query = {"gene_sets": sets} if "enrichment" in path else {}
             server.client.get(url, params=query).raise_for_status()

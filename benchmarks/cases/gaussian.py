@@ -27,7 +27,7 @@ from tempomix.stats.baselines import BASELINES
 from tempomix.stats.gaussian import STRUCTURES
 from tests.support.server import running_server
 
-SWEPT = ("yeast_cho384", SMALL, "fission_stress", "human_tcell", LARGE)
+SWEPT = ("yeast_cho384", SMALL, "fission_stress", LARGE)
 IN_SCIKIT_LEARN = {"VII": "spherical", "VVI": "diag", "EEE": "tied", "VVV": "full"}
 AT_SIX = {"model": "gaussian", "clusters": "6"}
 Peer = Callable[[Input, np.ndarray, str], tuple[str, Timing]]
@@ -68,7 +68,8 @@ def against(data: Input, structure: str, peer: Peer) -> Outcome:
 
 for structure in STRUCTURES:
     for peer in (scikit_learn, mclust) if structure in IN_SCIKIT_LEARN else (mclust,):
-        register = case(f"gaussian {structure} sweep, {peer.__name__}", "Python", SWEPT, 2)
+        inputs = SWEPT[:-1] if peer is mclust else SWEPT  # it takes minutes on the largest
+        register = case(f"gaussian {structure} sweep, {peer.__name__}", "Python", inputs, 2)
         register(partial(against, structure=structure, peer=peer))
 
 

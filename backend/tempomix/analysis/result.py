@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -105,10 +106,14 @@ class Fit:
     def proportions(self) -> FloatArray:
         return self.mixture.proportions[: self.n_clusters]
 
-    @property
+    @cached_property
+    def top_posteriors(self) -> FloatArray:
+        return self.posteriors.max(axis=1)
+
+    @cached_property
     def labels(self) -> IntArray:
         """(n_clustered,) each gene's cluster, from 1; 0 where the noise component took it."""
-        is_noise = 1 - self.posteriors.sum(axis=1) > self.posteriors.max(axis=1)
+        is_noise = 1 - self.posteriors.sum(axis=1) > self.top_posteriors
         return np.where(is_noise, 0, self.posteriors.argmax(axis=1) + 1)
 
 

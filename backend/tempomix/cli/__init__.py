@@ -1,5 +1,7 @@
 """The `tempomix` command."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -13,6 +15,10 @@ from tempomix.errors import InputError
 
 
 def main() -> None:
+    # Loading the libraries makes many lasting objects. Scanning them for garbage over and
+    # over, and once more on the way out, would take a fifth of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     app = typer.Typer(
         help="Find the groups of genes that move together over time.",
         no_args_is_help=True,

@@ -33,7 +33,7 @@ MOST_BANDS = 520
 def gene_order(fit: Fit) -> IntArray:
     """Positions in the fit, from the top of the heatmap down. Unassigned genes come last."""
     labels = fit.labels
-    return np.lexsort((-fit.posteriors.max(axis=1), labels, labels == 0))
+    return np.lexsort((-fit.top_posteriors, labels, labels == 0))
 
 
 def heatmap_figure(

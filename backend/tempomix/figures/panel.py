@@ -36,7 +36,7 @@ class PanelPainter:
         self.scale = on_scale(result, options.scale)
         self.values = traces.floored(self.scale.values, self.scale.is_log)
         self.labels = fit.labels
-        self.is_certain = fit.posteriors.max(axis=1) >= options.min_posterior
+        self.is_certain = fit.top_posteriors >= options.min_posterior
         self.is_listed = np.isin(
             self.rows, result.experiment.rows_of(options.genes)[0] if options.genes else []
         )

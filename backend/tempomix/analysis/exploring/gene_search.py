@@ -59,7 +59,7 @@ class GeneIndex:
             {
                 "position": np.arange(len(prepared.rows)),
                 "cluster": fit.labels,
-                "posterior": fit.posteriors.max(axis=1),
+                "posterior": fit.top_posteriors,
                 "correlation": correlation,
                 "fits_no_cluster": fits_no_cluster.astype(float),
             },
