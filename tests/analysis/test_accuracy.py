@@ -136,3 +136,10 @@ def test_pattern_predicts_a_held_out_replicate_as_well_as_k_means(public_data, n
 
     rival = KMeans(6, n_init=10, random_state=0).fit_predict(training)
     assert correlation(result.recommended.labels) > correlation(rival) - 0.01
+
+
+def test_the_gaussian_model_does_not_recommend_two_clusters_for_one_shape():
+    data = realistic_experiment()
+    result = analysed(data, model="gaussian")
+    assert result.fits[result.recommendation.best_bic].score.near_copies
+    assert ari_of_changing_genes(data, labels_of(result)) > 0.85

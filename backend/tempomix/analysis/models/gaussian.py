@@ -7,7 +7,7 @@ import numpy as np
 
 from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.layout import Layout
-from tempomix.analysis.models import Model, Setup
+from tempomix.analysis.models import Model, Setup, correlations
 from tempomix.analysis.models.counts import Selection, select_genes
 from tempomix.analysis.recommendation import SAME_CURVE
 from tempomix.analysis.result import Status
@@ -38,6 +38,11 @@ _MOST_SPREAD_PARAMETERS_FOR_AUTO = 2000
 class GaussianModel(Model):
     family: GaussianFamily
     cell_names: list[str]
+    by_shape: bool
+
+    def similarities(self, curves: FloatArray) -> FloatArray | None:
+        """Genes differ in their noise, so BIC can spend a core and a halo on one shape."""
+        return correlations(curves) if self.by_shape else None
 
     def likelihood_and_size(self, state: State) -> tuple[float, int]:
         n_clusters = len(state.mixture.components)
@@ -100,6 +105,7 @@ def set_up(experiment: Experiment, settings: Settings) -> Setup:
                 covariance=structure,
                 search=search_for(family),
                 cell_names=names,
+                by_shape=recipe.standardizes,
             )
         )
     too_much = (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.models import Model, Setup
+from tempomix.analysis.models import Model, Setup, correlations
 from tempomix.analysis.models.counts import basis_for, require_counts, select_genes
 from tempomix.analysis.screening import screen
 from tempomix.analysis.settings import Settings
@@ -26,8 +26,7 @@ class PatternModel(Model):
     has_amplitudes = True
 
     def similarities(self, curves: FloatArray) -> FloatArray:
-        directions = curves / (np.linalg.norm(curves, axis=1, keepdims=True) + 1e-12)
-        return directions @ directions.T
+        return correlations(curves)
 
     def likely_biases(self, state: State) -> FloatArray:
         """Genes are chosen and scaled by their own noisy counts, which bends the curves a little.
