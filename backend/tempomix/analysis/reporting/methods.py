@@ -157,7 +157,7 @@ def _filter(result: Result) -> Iterator[str]:
 
 def _model(result: Result, fit: Fit) -> Iterator[str]:
     settings, prepared = result.settings, result.prepared
-    model = _MODELS[str(settings.model)].format(
+    model = _MODELS.get(str(settings.model), f"the {settings.model} mixture model").format(
         distribution=settings.distribution.replace("poisson", "Poisson"),
         covariance=fit.score.covariance,
         noise=" and a uniform noise component" * settings.noise,
