@@ -52,6 +52,7 @@ def test_gaps_are_mapped_and_filled_by_the_method_that_suits(page, server, datas
 def test_multiple_imputation_leads_to_genes_whose_imputed_points_are_open(page, server, dataset):
     analysis = server.analyse(dataset, clusters=4, impute="gaussian")
     page.goto(f"{server.url}/#/analyses/{analysis['id']}")
+    settle(page)  # the panels have rings of their own, which stay in their hidden tab
     page.get_by_role("tab", name="Missing cells").click()
     page.get_by_role("button", name="Draw and refit").click()
     expect(page.get_by_text("Over 20 draws")).to_be_visible()
@@ -68,7 +69,9 @@ def test_multiple_imputation_leads_to_genes_whose_imputed_points_are_open(page, 
     expect(page.get_by_text("open where imputed")).to_be_visible()
     settle(page)
     n_open = page.evaluate(
-        """[...document.querySelectorAll(".js-plotly-plot")].flatMap((plot) => plot.data)
+        """[...document.querySelectorAll(".js-plotly-plot")]
+            .filter((plot) => plot.checkVisibility())
+            .flatMap((plot) => plot.data)
             .filter((trace) => trace.marker?.symbol?.endsWith("-open"))
             .flatMap((trace) => trace.x).length"""
     )
