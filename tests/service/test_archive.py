@@ -1,6 +1,6 @@
 import io
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from zipfile import ZipFile
 
 import numpy as np
@@ -14,6 +14,7 @@ from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.reading.build import build_experiment
 from tempomix.analysis.result import Result
 from tempomix.analysis.settings import Settings
+from tempomix.jobs.execution import run_queued_jobs
 from tempomix.store.archive import MANIFEST, read_archive, write_archive
 from tempomix.store.errors import NewerFormat
 from tempomix.store.results import ResultWriter
@@ -59,7 +60,8 @@ def test_a_value_comes_back_as_it_was(tmp_path_factory, array, names, sets, numb
 
 @pytest.mark.parametrize("model", ["pattern", "level"])
 def test_a_result_comes_back_as_it_was_and_each_fit_is_written_once(tmp_path, dataset, model):
-    options, writer = Settings(model=model, clusters="1-3"), ResultWriter(tmp_path / "parts")
+    options = Settings(model=model, clusters="1-3")
+    writer = ResultWriter(tmp_path / "parts", dataset)
     experiment = build_experiment(dataset, options)
     result = run_analysis(experiment, options, lambda now: now.result and writer.write(now.result))
     writer.write(result)
@@ -67,6 +69,33 @@ def test_a_result_comes_back_as_it_was_and_each_fit_is_written_once(tmp_path, da
 
     write_archive(tmp_path / "whole.zip", result)
     assert_same(read_archive(tmp_path / "whole.zip", Result), result)
+
+
+@pytest.mark.parametrize(
+    ("added", "options", "as_uploaded"),
+    [
+        (0, {}, ["values"]),
+        (np.nan, {}, ["values"]),
+        (np.nan, {"impute": "row"}, []),
+        (0.25, {"values": "counts"}, ["unrounded"]),
+    ],
+)
+def test_a_result_has_its_own_matrix_only_if_that_differs_from_the_upload(
+    jobs, make_jobs, dataset, added, options, as_uploaded
+):
+    values = dataset.values.copy()
+    values[::7, 1] += added
+    dataset = replace(dataset, values=values, are_plain_counts=False)
+    options = Settings(clusters="2", **options)
+    row = jobs.analyse(jobs.store.add_dataset(dataset), options)
+    run_queued_jobs(jobs.store, "worker")
+
+    store = make_jobs().store
+    row = store.analysis(row.id)
+    assert_same(store.result(row), run_analysis(build_experiment(dataset, options), options))
+    base = read_archive(store.attempt_folder(row.job) / row.job.outline["base_file"], Result)
+    matrices = {name: getattr(base.experiment, name) for name in ("values", "unrounded")}
+    assert [name for name, m in matrices.items() if m is not None and not m.size] == as_uploaded
 
 
 def test_a_pickle_is_not_read(tmp_path):

@@ -3,6 +3,7 @@
 import logging
 import time
 from contextlib import suppress
+from functools import cached_property
 from threading import Lock
 from typing import Any
 
@@ -43,7 +44,6 @@ def run_queued_jobs(store: Store, worker_id: str) -> None:
 class Attempt:
     def __init__(self, store: Store, job: JobRow) -> None:
         self._store, self._job, self._queue = store, job, Queue(store)
-        self._writer = ResultWriter(store.attempt_folder(job))
         self._reporting = Lock()
         self._reported_at = time.monotonic()
         self._unreported: Result | None = None
@@ -76,6 +76,11 @@ class Attempt:
             return self._writer.write(self._analyse()).model_dump()
         write_archive(self._store.value_file(self._job), self._study_part(self._job.study_id))
         return None
+
+    @cached_property
+    def _writer(self) -> ResultWriter:
+        dataset = self._store.dataset(self._store.analysis(self._job.id).dataset_id)
+        return ResultWriter(self._store.attempt_folder(self._job), dataset)
 
     def _analyse(self) -> Result:
         store = self._store

@@ -25,6 +25,8 @@ BEAT_SECONDS = 1.5
 TIDY_SECONDS = 3600
 GRACE_SECONDS = 4
 """How long a job may take to notice that it is unwanted, before its process is killed."""
+KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+"""Or glibc hands each large array back, and mapping the next takes a tenth of a job's time."""
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +44,7 @@ class WorkerProcess:
             [sys.executable, "-P", "-m", "tempomix.jobs.worker", self.id],
             stdin=subprocess.PIPE,
             bufsize=0,
+            env=KEEP_FREED_MEMORY | dict(os.environ),
             process_group=0,  # Ctrl-C is for the supervisor, which hands the job back
         )
         self._send(store.config.model_dump_json().encode() + b"\n")

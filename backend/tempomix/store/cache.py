@@ -39,6 +39,11 @@ class FileCache:
                 raise NotFound("Its files are not in the server's data folder.") from None
         return [loaded[path] for path, _ in files]
 
+    def keep(self, path: Path, value: object) -> None:
+        """Spare the reading of a file that has just been written."""
+        with self._lock:
+            self._groups[path] = {path: value}
+
     def _size_of(self, loaded: Loaded) -> int:
         # Tables are compressed on disk, so a value takes about twice the room of its file.
         return min(2 * sum(path.stat().st_size for path in loaded), self._largest_share)

@@ -1,23 +1,34 @@
-"""A result on disk: one file for what its fits share, and one for each fit as it finishes."""
+"""A result on disk: one file for what its fits share, and one for each fit as it finishes.
+
+The uploaded matrix, which would be most of it, stays in the dataset's file alone.
+"""
 
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 from pydantic import BaseModel
 
 from tempomix import __version__
+from tempomix.analysis.experiment import Experiment
+from tempomix.analysis.reading.dataset import Dataset
 from tempomix.analysis.reporting.record import notes_of
-from tempomix.analysis.result import Recommendation, Result, Score
+from tempomix.analysis.result import Fit, Recommendation, Result, Score
 from tempomix.analysis.settings import ModelName
+from tempomix.stats.arrays import FloatArray
 from tempomix.store.archive import FORMAT_VERSION, write_archive
+from tempomix.store.cache import FileCache
+
+MatrixField = Literal["values", "unrounded"]
 
 
 class Outline(BaseModel):
     """What the database holds of a result: its files, and enough to list it without them."""
 
     base_file: str
+    as_uploaded: list[MatrixField]
+    """Fields of the experiment that are the dataset's matrix, and are left empty in the base."""
     fit_files: list[str]
     scores: list[Score]
     recommendation: Recommendation
@@ -34,16 +45,19 @@ class Outline(BaseModel):
 class ResultWriter:
     """Takes a result again and again as it grows, and writes only what is new in it."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, dataset: Dataset) -> None:
+        self._folder, self._matrix = folder, dataset.values
         self._written: dict[tuple[int, ...], tuple[str, object]] = {}
 
     def write(self, result: Result) -> Outline:
         shared = [f.name for f in fields(result) if f.name not in ("fits", "recommendation")]
-        base, experiment = replace(result, fits=()), result.experiment
+        experiment = result.experiment
+        as_uploaded = [name for name in get_args(MatrixField) if self._is_upload(experiment, name)]
+        base = replace(_with_matrix(result, as_uploaded, np.empty((0, 0))), fits=())
         n_filled = 0 if experiment.filled is None else experiment.filled.sum()
         return Outline(
-            base_file=self._file_of(base, parts=[getattr(base, name) for name in shared]),
+            base_file=self._file_of(base, parts=[getattr(result, name) for name in shared]),
+            as_uploaded=as_uploaded,
             fit_files=[self._file_of(fit, parts=[fit]) for fit in result.fits],
             scores=[fit.score for fit in result.fits],
             recommendation=result.recommendation,
@@ -57,11 +71,27 @@ class ResultWriter:
             software_version=__version__,
         )
 
+    def _is_upload(self, experiment: Experiment, field: str) -> bool:
+        matrix = getattr(experiment, field)
+        return matrix is not None and np.array_equal(matrix, self._matrix, equal_nan=True)
+
     def _file_of(self, value: object, parts: list[Any]) -> str:
         # The parts are frozen, and kept alive here, so the same ids mean the same content.
         key = tuple(map(id, parts))
         if key not in self._written:
             name = f"{len(self._written)}.zip"
             write_archive(self._folder / name, value)
-            self._written[key] = (name, value)
+            self._written[key] = (name, parts)
         return self._written[key][0]
+
+
+def read_result(outline: Outline, folder: Path, dataset_file: Path, cache: FileCache) -> Result:
+    files = [(folder / outline.base_file, Result), (dataset_file, Dataset)]
+    base, dataset, *fits = cache.read([*files, *((folder / f, Fit) for f in outline.fit_files)])
+    base = _with_matrix(base, outline.as_uploaded, dataset.values)
+    return replace(base, fits=tuple(fits), recommendation=outline.recommendation)
+
+
+def _with_matrix(result: Result, names: list[MatrixField], matrix: FloatArray) -> Result:
+    changes: dict[str, Any] = dict.fromkeys(names, matrix)
+    return replace(result, experiment=replace(result.experiment, **changes))

@@ -1,7 +1,6 @@
 """Everything that a server keeps: rows in a database, and files in the data folder."""
 
 import shutil
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -17,7 +16,7 @@ from tempomix.store.cache import FileCache
 from tempomix.store.config import ServerConfig
 from tempomix.store.database import connect, insert_for, migrate
 from tempomix.store.errors import Conflict, DiskFull, NotFound
-from tempomix.store.results import Outline
+from tempomix.store.results import Outline, read_result
 from tempomix.store.rows import (
     UNFINISHED,
     AnalysisRow,
@@ -109,7 +108,10 @@ class Store:
     # Datasets
 
     def add_dataset(self, dataset: Dataset, name: str | None = None) -> str:
-        return self._add(DatasetRow(name=name or dataset.name, checksum=dataset.checksum), dataset)
+        row = DatasetRow(name=name or dataset.name, checksum=dataset.checksum)
+        self._add(row, dataset)
+        self.files.keep(self.value_file(row), dataset)  # a preview or an analysis comes next
+        return row.id
 
     def dataset_row(self, dataset_id: str) -> DatasetRow:
         return self.row(DatasetRow, dataset_id, "dataset")
@@ -165,10 +167,8 @@ class Store:
         if job.outline is None:
             state = "has no fit yet" if job.status in UNFINISHED else f"is {job.status}"
             raise Conflict(f"This analysis {state}. {job.error or ''}".strip())
-        outline, folder = Outline(**job.outline), self.attempt_folder(job)
-        fit_files = [(folder / name, Fit) for name in outline.fit_files]
-        base, *fits = self.files.read([(folder / outline.base_file, Result), *fit_files])
-        return replace(base, fits=tuple(fits), recommendation=outline.recommendation)
+        upload = self.value_file(DatasetRow(id=analysis.dataset_id))
+        return read_result(Outline(**job.outline), self.attempt_folder(job), upload, self.files)
 
     # Users' names for clusters
 
