@@ -39,11 +39,25 @@ def test_results_never_overwrite_the_sample_sheet(files, analysis, tmp_path):
     assert (done.returncode, files[1].read_bytes()) == (2, sheet)
     assert "would overwrite" in done.stderr
 
+
+@pytest.mark.parametrize("name", ["samples.tsv", "genes.tsv", "methods.txt", "analysis.json"])
+def test_a_result_that_the_user_edited_is_not_replaced(analysis, tmp_path, name):
     analysis.save(tmp_path)
-    (tmp_path / "samples.tsv").write_bytes(sheet)
-    with pytest.raises(InputError, match=r"would overwrite .*samples\.tsv"):
-        analysis.save(tmp_path)
-    assert (tmp_path / "samples.tsv").read_bytes() == sheet
+    with (tmp_path / name).open("a") as file:
+        file.write("a remark\n")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(InputError, match=f"would overwrite .*{name}"):
+        analysis.with_clusters(2).save(tmp_path)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_the_users_own_enrichment_beside_the_results_stays(analysis, tmp_path):
+    analysis.save(tmp_path)
+    (tmp_path / "enrichment.tsv").write_text("mine")
+    analysis.with_clusters(2).save(tmp_path)
+    with pytest.raises(InputError, match=r"would overwrite .*enrichment\.tsv"):
+        analysis.with_gene_sets({"first": first_cluster(analysis)}).save(tmp_path)
+    assert (tmp_path / "enrichment.tsv").read_text() == "mine"
 
 
 def test_no_table_of_an_earlier_analysis_stays(analysis, tmp_path):
@@ -119,3 +133,9 @@ def test_a_simulation_never_overwrites_real_counts(tmp_path):
     with pytest.raises(InputError, match="would overwrite"):
         tempomix.simulate(genes=50).save(tmp_path)
     assert (tmp_path / "counts.tsv").read_text() == "mine"
+
+    for _ in range(2):
+        counts, _ = tempomix.simulate(genes=50).save(tmp_path / "simulated")
+    counts.write_text("mine")
+    with pytest.raises(InputError, match="would overwrite"):
+        tempomix.simulate(genes=50).save(counts.parent)

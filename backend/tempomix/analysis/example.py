@@ -8,9 +8,9 @@ import pandas as pd
 
 from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.reading_settings import Sample
-from tempomix.errors import InputError
 from tempomix.stats.simulation import Simulation, realistic_experiment
-from tempomix.tables.writing import to_tsv, write_files
+from tempomix.tables.output_folder import OutputFolder
+from tempomix.tables.writing import to_tsv
 
 _CONDITIONS = ("treated", "mutant")
 
@@ -28,12 +28,8 @@ class SimulatedTables(NamedTuple):
 
     def save(self, folder: str | Path) -> tuple[Path, Path]:
         """Write all three, and return the paths of the matrix and the sheet."""
-        paths = Path(folder, "counts.tsv"), Path(folder, "samples.tsv")
-        if not Path(folder, "truth.tsv").exists():
-            for path in filter(Path.exists, paths):
-                raise InputError(f"That would overwrite {path}, which is not simulated.")
-        write_files(Path(folder), self.files())
-        return paths
+        OutputFolder(Path(folder), "simulation").replace(self.files())
+        return Path(folder, "counts.tsv"), Path(folder, "samples.tsv")
 
 
 def as_experiment(simulation: Simulation) -> Experiment:

@@ -22,9 +22,10 @@ from tempomix.analysis.reporting.record import notes_of
 from tempomix.analysis.result import Result
 from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
-from tempomix.library.files import file_named, replace_results, usual_files
+from tempomix.library.files import file_named, usual_files
 from tempomix.library.plots import Plots
 from tempomix.tables.gene_sets import read_gene_sets
+from tempomix.tables.output_folder import OutputFolder
 from tempomix.tables.writing import write_files
 
 if TYPE_CHECKING:
@@ -135,9 +136,9 @@ class Analysis(Findings):
     def save(self, folder: str | Path) -> None:
         """Write each table as TSV, with analysis.json, methods.txt and report.html.
 
-        They replace an earlier analysis in that folder, but no file of your own.
+        They replace an earlier analysis in that folder, but no file that you made or edited.
         """
-        replace_results(Path(folder), usual_files(self))
+        OutputFolder(Path(folder), "analysis").replace(usual_files(self))
 
     def save_workbook(self, path: str | Path) -> None:
         """Write all tables to one .xlsx file."""

@@ -25,7 +25,8 @@ from tempomix.figures.comparison import ari_figure, cross_table_figure
 from tempomix.library.analysis import Analysis
 from tempomix.library.plots import shown
 from tempomix.tables.classes import read_classes
-from tempomix.tables.writing import to_tsv, write_files
+from tempomix.tables.output_folder import OutputFolder
+from tempomix.tables.writing import to_tsv
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -78,7 +79,9 @@ class Comparison:
             "comparison.json": self.summary.model_dump_json(indent=2).encode(),
             "cross_table.tsv": to_tsv(self.table.reset_index()),
         }
-        write_files(Path(folder), files | ({"rivals.tsv": to_tsv(self.rivals)} if rivals else {}))
+        if rivals:
+            files["rivals.tsv"] = to_tsv(self.rivals)
+        OutputFolder(Path(folder), "comparison").replace(files)
 
     @cached_property
     def sweeps(self) -> list[Sweep]:

@@ -38,11 +38,13 @@ def fit(
     from tempomix.cli.progress import progress_bar
 
     with progress_bar("Reading") as show:
-        from tempomix.library.files import require_no_clash
+        from tempomix.library.files import file_names, usual_files
         from tempomix.library.fitting import analyse
-        from tempomix.tables.writing import to_tsv, write_files
+        from tempomix.tables.output_folder import OutputFolder
+        from tempomix.tables.writing import to_tsv
 
-        require_no_clash(out)
+        folder = OutputFolder(out, "analysis")
+        folder.require_free(file_names())
         analysis = analyse(
             counts, samples, transcripts, settings, lambda now: show(now.fraction, now.message)
         )
@@ -52,11 +54,11 @@ def fit(
             show(1, "Refitting to resampled data")
             analysis = analysis.with_stability()
         show(1, "Writing the results")
-        analysis.save(out)
+        folder.replace(files := usual_files(analysis))
         if draws:
             show(1, "Filling the missing cells repeatedly")
             repeated = analysis.multiple_imputation(draws)
-            write_files(out, {"multiple_imputation.tsv": to_tsv(repeated.genes)})
+            folder.replace(files | {"multiple_imputation.tsv": to_tsv(repeated.genes)})
     for note in analysis.notes:
         print(f"Note: {note}", file=sys.stderr)
     print(analysis)
