@@ -87,6 +87,12 @@ def test_other_files_are_refused_with_the_reason(content, message):
         read_gene_sets(Upload("other.txt", content))
 
 
+def test_a_table_may_have_more_lines_than_a_matrix_has_genes():
+    lines = (f"gene{n % 20_000}\tGO:{n // 20:07}" for n in range(300_000))
+    sets = read_gene_sets(Upload("go.tsv", "\n".join(lines).encode()))
+    assert (len(sets.sets), len(sets.genes), len(sets.pairs)) == (15_000, 20_000, 300_000)
+
+
 def test_an_open_quotation_does_not_swallow_the_sets_below():
     content = b'A\tna\tg1\tg2\nB\t"odd\tg1\tg3\nC\tna\tg2\tg3\n'
     with pytest.raises(InputError, match="line 2: a cell runs on"):

@@ -141,7 +141,8 @@ def test_small_tables_keep_their_line_numbers():
 
 
 @pytest.mark.parametrize(
-    ("variable", "limit"), [("ROWS", 1), ("SAMPLES", 1), ("CELLS", 3), ("UNPACKED_BYTES", 9)]
+    ("variable", "limit"),
+    [("ROWS", 1), ("LINES", 1), ("SAMPLES", 1), ("CELLS", 3), ("UNPACKED_BYTES", 9)],
 )
 def test_limits_are_configurable(monkeypatch, variable, limit):
     monkeypatch.setenv(f"TEMPOMIX_MAX_{variable}", str(limit))

@@ -9,6 +9,7 @@ from tempomix.errors import InputError
 
 class Limits(BaseModel):
     max_rows: PositiveInt = 250_000
+    max_lines: PositiveInt = 1_000_000
     max_samples: PositiveInt = 1_000
     max_cells: PositiveInt = 30_000_000
     max_files: PositiveInt = 20_000
@@ -27,7 +28,8 @@ class Limits(BaseModel):
     def check_shape(self, n_rows: int, n_columns: int, name: str) -> None:
         """Refuse a table that is too large whichever way round it is."""
         spare = 100  # for titles, summary rows and annotation; the exact check comes after parsing
-        self.check("rows", max(n_rows, n_columns) - spare, name)
+        self.check("lines", n_rows, name)  # transcripts and memberships of sets outnumber genes
+        self.check("rows", n_columns - spare, name)
         self.check("samples", min(n_rows, n_columns) - spare, name)
         self.check("cells", (n_rows - 1) * (n_columns - 1), name)
 
