@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tempomix.errors import InputError
 from tempomix.tables.writing import to_file_named, to_tsv, to_workbook, write_files
 
 
@@ -56,6 +57,11 @@ def test_a_workbook_keeps_text_as_text():
     ]
     assert [cell.value for cell in sheet["B"]][1:4] == [1.5, None, 0]
     assert sheet["C2"].value is True
+
+
+def test_a_table_too_long_for_excel_is_refused_and_not_cut():
+    with pytest.raises(InputError, match="enrichment table has more rows than Excel"):
+        to_workbook({"enrichment": pd.DataFrame({"set": range(2**20)})})
 
 
 def test_a_failed_write_leaves_the_old_files_and_no_drafts(tmp_path):

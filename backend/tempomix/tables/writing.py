@@ -10,6 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tempomix.errors import InputError
+
 TSV = "text/tab-separated-values"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -50,6 +52,8 @@ def to_workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
         text = workbook.add_format({"num_format": "@"})
         for name, table in sheets.items():
             sheet = workbook.add_worksheet(name)
+            if len(table) >= sheet.xls_rowmax:  # the writer would drop the rest without a word
+                raise InputError(f"The {name} table has more rows than Excel holds. Use TSV.")
             sheet.freeze_panes(1, 1)
             writers = []
             for position, (header, column) in enumerate(table.items()):
