@@ -92,9 +92,10 @@ def test_a_job_that_always_crashes_stops_after_three_attempts(server):
 
 def test_a_stop_hands_the_job_back_and_a_time_limit_then_ends_it(server):
     path = f"/analyses/{server.submit(server.dataset_id, **ENDLESS)}"
-    server.wait(path, until=["running"])
+    analysis_id = first_fit_of(server, path.split("/")[-1])["id"]
     worker = child_of(server.process)
     stop(server.process)
+    assert not list((server.data_dir / "jobs" / analysis_id).iterdir())
     assert (server.process.returncode, is_alive(worker)) == (0, False)
     server.environment["TEMPOMIX_MAX_JOB_SECONDS"] = "0.5"
     server.start()

@@ -99,7 +99,8 @@ class Queue:
 
     def retire(self, worker_id: str, crashed: bool) -> None:
         if not crashed:
-            self.put_back(_held_by(worker_id))
+            for job in self.put_back(_held_by(worker_id)):
+                self._store.discard_attempt(job)
         with self._store.transaction() as session:
             session.execute(delete(WorkerRow).filter_by(id=worker_id))
 
