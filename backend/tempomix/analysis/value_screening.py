@@ -25,9 +25,10 @@ from tempomix.stats.value_change import ValueChangeTest, resembles_noise
 _COUNTS_PER_OFFSET = 10
 """The least count, 10 by default, stands for one offset of normalized values: 1 TPM, as a rule."""
 _LEAST_FLAT_SHARE = 0.2
+ADVICE_ON_WEAK_RESPONSES = "To drop weak responses, set a least fold change."
 _NOT_TESTED = (
     "There are no replicates, and a test against a smooth curve would not have told flat genes "
-    "from real patterns here, so none was applied. To drop weak responses, set a least fold change."
+    f"from real patterns here, so none was applied. {ADVICE_ON_WEAK_RESPONSES}"
 )
 
 

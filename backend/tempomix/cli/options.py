@@ -75,13 +75,9 @@ def _settings_in(path: Path) -> dict[str, Any]:
     from tempomix.analysis.reporting.record import Record
 
     saved = checked(Record, record)
-    first = saved.edits[0] if saved.edits else saved.fit
-    settings, advised = saved.settings.model_dump(), saved.recommendation
     if saved.edits:
         typer.echo(f"Note: the merges and splits in {path} are not repeated.", err=True)
-    elif (first.n_clusters, first.covariance) == (advised.n_clusters, advised.covariance):
-        return settings
-    return settings | {"clusters": first.n_clusters, "covariance": first.covariance or "auto"}
+    return saved.settings_to_repeat().model_dump()
 
 
 def _option(name: str, field: FieldInfo) -> Any:

@@ -13,6 +13,7 @@ from tempomix import __version__
 from tempomix.analysis.reporting.findings import Findings
 from tempomix.analysis.reporting.references import REFERENCES
 from tempomix.analysis.result import Fit, Result, Status
+from tempomix.analysis.value_screening import ADVICE_ON_WEAK_RESPONSES
 from tempomix.tables.times import time_text
 from tempomix.tables.wording import counted, listed
 
@@ -146,7 +147,7 @@ def _filter(result: Result) -> Iterator[str]:
             "1995)."
         )
     for note in prepared.notes[: len(prepared.notes) - len(result.edits)]:
-        yield note.split(" To ")[0]  # what was done, without the advice that may follow
+        yield note.removesuffix(ADVICE_ON_WEAK_RESPONSES).rstrip()
     set_aside = np.bincount(np.delete(prepared.status, prepared.rows), minlength=len(Status))
     reasons = [
         f"{set_aside[status]:,} {reason.format(**dict(settings))}"

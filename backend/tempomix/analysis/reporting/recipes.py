@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from tempomix.analysis.reporting.record import record_of
 from tempomix.analysis.result import Fit, Result
 
 DEFAULT_SERVER = "http://127.0.0.1:8000"
@@ -27,7 +28,8 @@ def recipes(result: Result, fit: Fit, server: str = DEFAULT_SERVER) -> Recipes:
     counts = [_path(name) for name in files.counts or ["counts.tsv"]]
     others = {"samples": files.samples, "transcripts": files.transcripts}
     sheets = {role: _path(name) for role, name in others.items() if name}
-    settings = _settings(result, fit)
+    repeating = record_of(result, fit).settings_to_repeat()
+    settings = repeating.model_dump(mode="json", exclude_defaults=True)
     return Recipes(
         command=_command(result, counts, sheets, settings),
         python=_python(result, counts, sheets, settings),
@@ -37,16 +39,6 @@ def recipes(result: Result, fit: Fit, server: str = DEFAULT_SERVER) -> Recipes:
 
 def _path(name: str) -> str:
     return f"./{name}" if name.startswith("-") else name
-
-
-def _settings(result: Result, fit: Fit) -> dict[str, Any]:
-    """Those that are not defaults, narrowed to the fit if it would not be the recommended one."""
-    settings = result.settings.model_dump(mode="json", exclude_defaults=True)
-    if result.edits or fit is not result.recommended:
-        first = result.edits[0] if result.edits else fit.score
-        settings["clusters"] = str(first.n_clusters)
-        settings |= {"covariance": first.covariance} if first.covariance else {}
-    return settings
 
 
 def _command(

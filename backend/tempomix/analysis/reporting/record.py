@@ -38,6 +38,16 @@ class Record(BaseModel):
     edits: list[Edit]
     notes: list[str]
 
+    def settings_to_repeat(self) -> Settings:
+        """Narrowed to the fit, or the one that was edited, if that would not be recommended."""
+        first, advised = self.edits[0] if self.edits else self.fit, self.recommendation
+        name = (first.n_clusters, first.covariance)
+        if not self.edits and name == (advised.n_clusters, advised.covariance):
+            return self.settings
+        covariance = first.covariance or self.settings.covariance
+        narrowed = {"clusters": str(first.n_clusters), "covariance": covariance}
+        return self.settings.model_copy(update=narrowed)
+
 
 def notes_of(result: Result) -> tuple[str, ...]:
     return (*result.experiment.notes, *result.prepared.notes)
