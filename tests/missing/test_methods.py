@@ -95,6 +95,18 @@ def test_knn_matches_scikit_learn(neighbors):
     np.testing.assert_allclose(filled(experiment, "knn", neighbors=neighbors), expected, atol=1e-9)
 
 
+def test_knn_finds_neighbors_that_single_precision_cannot_tell_apart():
+    samples = [(None, time, None) for time in range(6)]
+    values = np.random.default_rng(0).normal(size=(1500, 6))
+    experiment = with_gaps(small_experiment(values, samples, "continuous"), 0.15)
+    expected = KNNImputer(n_neighbors=3).fit_transform(experiment.values)
+    for offset in (0, 300, 10_000):
+        shifted = replace(experiment, values=experiment.values + offset)
+        np.testing.assert_allclose(
+            filled(shifted, "knn", neighbors=3) - offset, expected, atol=1e-9
+        )
+
+
 def test_svd_matches_ten_rounds_of_a_truncated_decomposition():
     experiment = with_gaps(simulated("continuous"))
     missing = np.isnan(experiment.values)
