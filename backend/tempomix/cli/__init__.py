@@ -17,7 +17,7 @@ from tempomix.errors import InputError
 def main() -> None:
     # Loading the libraries makes many lasting objects. Scanning them for garbage over and
     # over, and once more on the way out, would take a fifth of a short command's time.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     app = typer.Typer(
         help="Find the groups of genes that move together over time.",

@@ -144,12 +144,14 @@ def _best_of(runs: Runs) -> Climb:
 
 
 def _start_from(runs: Runs, judge: Family | None) -> Start:
-    states = [expect(judge, run.state.mixture) if judge else run.state for run in runs.values()]
+    # One at a time, as each holds two numbers for every gene and cluster.
+    states = (expect(judge, run.state.mixture) if judge else run.state for run in runs.values())
     attempts = [
         Attempt(name, state.log_likelihood, state.posteriors.shape[1])
         for name, state in zip(runs, states, strict=True)
     ]
-    return Start(max(states, key=lambda state: state.log_likelihood).mixture, attempts)
+    best = max(attempts, key=lambda attempt: attempt.log_likelihood)
+    return Start(runs[best.name].state.mixture, attempts)
 
 
 def _drops(state: State, n_drops: int) -> dict[str, Mixture]:

@@ -1,5 +1,6 @@
 """Commands that run and look after a server."""
 
+import gc
 import os
 import signal
 import sys
@@ -105,6 +106,7 @@ def _configure(**options: Any) -> "ServerConfig":
     from tempomix.jobs.logs import set_up_logging
     from tempomix.store.config import ServerConfig
 
+    gc.set_threshold(100_000)  # unlike a short command, a server has to collect its garbage
     config = ServerConfig.load(**options)
     set_up_logging(config.log_level)
     return config

@@ -12,7 +12,7 @@ from tempomix.analysis.result import Edit, Listener, Progress, Result
 from tempomix.jobs.kind import Derivation, Study
 from tempomix.stats.threads import thread_pool
 
-_REFITS_PER_PART = 5
+_REFITS_PER_PART = 4
 
 
 class Resampling(BaseModel):
@@ -27,12 +27,15 @@ class Resampling(BaseModel):
 def _refit(result: Result, resampling: Resampling, part: int, listener: Listener) -> np.ndarray:
     fit = result.fit_with(resampling.fit.n_clusters, resampling.fit.covariance)
     numbers = range(resampling.n_resamples)[part * _REFITS_PER_PART :][:_REFITS_PER_PART]
-    refits = []
-    with thread_pool():
-        for done, number in enumerate(numbers):
-            message = f"Refit {number + 1} of {resampling.n_resamples}"
-            checkpoint = partial(listener, Progress(done / len(numbers), message))
-            refits.append(refit_labels(result, fit, number, checkpoint))
+    refits: list[np.ndarray] = []
+
+    def checkpoint() -> None:
+        message = f"Refit {numbers[0] + len(refits) + 1} of {resampling.n_resamples}"
+        listener(Progress(len(refits) / len(numbers), message))
+
+    with thread_pool() as threads:
+        for labels in threads.map(lambda n: refit_labels(result, fit, n, checkpoint), numbers):
+            refits.append(labels)  # one by one, for the checkpoint to count
     return np.array(refits)
 
 
