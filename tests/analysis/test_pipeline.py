@@ -189,3 +189,14 @@ def test_a_count_model_refuses_other_values():
     experiment = replace(as_experiment(realistic_experiment(100)), value_kind="continuous")
     with pytest.raises(tempomix.InputError, match="gaussian"):
         run_analysis(experiment, Settings(model="level"))
+
+
+def test_a_fit_that_threads_share_is_the_same_as_on_one(monkeypatch):
+    experiment = as_experiment(realistic_experiment(10_000, 3, times=(0, 1, 2, 4), flat_share=0.1))
+    fits = []
+    for n_threads in ("1", "3"):
+        monkeypatch.setenv("TEMPOMIX_THREADS", n_threads)
+        fits.append(run_analysis(experiment, Settings(clusters="3")).recommended)
+    assert len(fits[0].posteriors) > 2 * 4096
+    assert fits[0].trace == fits[1].trace
+    assert (fits[0].posteriors == fits[1].posteriors).all()

@@ -1,8 +1,9 @@
 """The one way from an experiment to a result, behind all four interfaces."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import contextmanager
+from functools import cache
 from threading import Event
 
 from tempomix.analysis.example import as_experiment
@@ -42,9 +43,12 @@ def run_analysis(
         setup = set_up(experiment, settings)
     numbers = _cluster_numbers(setup, settings)
     fits: tuple[Fit, ...] = ()
-    fraction, last = _SHARE_OF_PREPARATION, numbers[-1]
-    with _fitting(setup, settings, numbers) as tasks:
-        for n_clusters, pending in tasks.items():
+    fraction = _SHARE_OF_PREPARATION
+    last = numbers[-1] if settings.cluster_range else min(_AUTO_AT_LEAST, numbers[-1])
+    with _fitting(setup, settings) as begin:
+        for n_clusters in numbers:
+            # Only what is sure to be wanted, as a fit of many genes can use every core itself.
+            pending, *_ = [begin(n) for n in range(n_clusters, last + 1)]
             message = f"Fitting {counted(n_clusters, 'cluster')}"
             report(Progress(fraction, message))
             while wait(pending, _SECONDS_BETWEEN_REPORTS).not_done:
@@ -84,10 +88,8 @@ def _imputed(experiment: Experiment, settings: Settings, report: Listener) -> Ex
 
 
 @contextmanager
-def _fitting(
-    setup: Setup, settings: Settings, numbers: range
-) -> Iterator[dict[int, list[Future[Fit]]]]:
-    """Each model's fit, by number of clusters. Those still running at the end are stopped."""
+def _fitting(setup: Setup, settings: Settings) -> Iterator[Callable[[int], list[Future[Fit]]]]:
+    """Begins each model's fit of so many clusters, once. Any unfinished at the end are stopped."""
     stopped = Event()
 
     def checkpoint() -> None:
@@ -99,7 +101,7 @@ def _fitting(
     layout = setup.prepared.layout
     with thread_pool(setup.prepared.scaled.size > _FEWEST_VALUES_FOR_THREADS) as threads:
         try:
-            yield {n: [threads.submit(_fit, s, n, layout) for s in starters] for n in numbers}
+            yield cache(lambda n: [threads.submit(_fit, s, n, layout) for s in starters])
         finally:
             stopped.set()
 

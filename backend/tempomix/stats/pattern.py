@@ -6,6 +6,7 @@ parameter, the spread (tau squared), adds `expm1(spread * amplitude**2)` to ever
 """
 
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 from typing import Self
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from tempomix.stats import pattern_kernels as kernels
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.pooling import Pooled, log_profiles
+from tempomix.stats.threads import over_genes
 
 _LARGEST_COEFFICIENT = 30.0
 _LARGEST_SPREAD = 4.0
@@ -67,9 +69,10 @@ class PatternEvaluation:
         self.genes, self.basis = family.genes, family.basis
         self.components, self.spread = components, float(shared[0])
         self.curves = components @ self.basis.T
-        self.log_densities, self.levels, self.spread_scores, self.spread_information = (
-            kernels.log_densities(self.genes, self.curves, self.spread)
-        )
+        out = np.empty((3, len(components), family.n_genes))
+        fill = partial(kernels.log_densities, self.genes, self.curves, self.spread, out)
+        self.spread_information = sum(over_genes(fill, family.n_genes))
+        self.log_densities, self.levels, self.spread_scores = out[0], out[1], out[2]
 
     def maximize(self, posteriors: FloatArray) -> tuple[FloatArray, FloatArray]:
         """One Newton step, on a curvature that errs on the high side."""
@@ -102,7 +105,7 @@ class PatternEvaluation:
         return chain @ scores, chain @ (information - couplings @ couplings.T) @ chain.T
 
     def _sums(self, posteriors: FloatArray) -> tuple[FloatArray, FloatArray, float]:
-        scores, weights = kernels.curve_sums(
-            self.genes, self.curves, self.spread, self.levels, posteriors
-        )
+        given = self.genes, self.curves, self.spread, self.levels, posteriors
+        spans = over_genes(partial(kernels.curve_sums, *given), posteriors.shape[1])
+        scores, weights = reduce(np.add, spans)
         return scores, weights, float(np.vdot(posteriors, self.spread_scores))

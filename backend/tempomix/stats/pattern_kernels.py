@@ -35,14 +35,12 @@ def constants(pooled: Pooled) -> FloatArray:
 
 @kernel
 def log_densities(
-    genes: Genes, curves: FloatArray, spread: float
-) -> tuple[FloatArray, FloatArray, FloatArray, float]:
-    """Log densities, exp(level) and the slope in the spread, each (n_clusters, n_genes), and the
-    approximate information about the spread."""
+    genes: Genes, curves: FloatArray, spread: float, out: FloatArray, start: int, stop: int
+) -> float:
+    """Fills these genes of `out`, which is (3, n_clusters, n_genes): log densities, exp(level) and
+    the slope in the spread. Returns their approximate information about the spread."""
     n_clusters, n_cells = curves.shape
-    n_genes = len(genes.amplitudes)
-    densities, levels = np.empty((n_clusters, n_genes)), np.empty((n_clusters, n_genes))
-    spread_scores, spread_information = np.empty((n_clusters, n_genes)), 0.0
+    densities, levels, spread_scores, spread_information = out[0], out[1], out[2], 0.0
     counts, exposures = np.empty((n_cells, BLOCK)), np.empty((n_cells, BLOCK))
     sizes, rates = np.empty((n_cells, BLOCK)), np.empty((n_cells, BLOCK))
     common, common_slope, slope = np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK)
@@ -50,8 +48,8 @@ def log_densities(
     amplitudes, extra, growth = np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK)
     totals = np.empty(BLOCK)
 
-    for first in range(0, n_genes, BLOCK):
-        n = min(BLOCK, n_genes - first)
+    for first in range(start, stop, BLOCK):
+        n = min(BLOCK, stop - first)
         own_amplitudes, own_constants = genes.amplitudes[first:], genes.constants[first:]
         for j in range(n):
             amplitudes[j], common[j], common_slope[j] = own_amplitudes[j], own_constants[j], 0.0
@@ -107,20 +105,25 @@ def log_densities(
                 out_densities[j] = common[j] + density[j] + top[j] * step_size / 2
                 out_levels[j] = level[j] * exp(step_size)
                 out_scores[j] = growth[j] * (slope[j] - common_slope[j])
-    return densities, levels, spread_scores, spread_information
+    return spread_information
 
 
 @kernel
 def curve_sums(
-    genes: Genes, curves: FloatArray, spread: float, levels: FloatArray, posteriors: FloatArray
-) -> tuple[FloatArray, FloatArray]:
-    """Posterior-weighted slope and curvature in each curve's values, (n_clusters, n_cells)."""
+    genes: Genes,
+    curves: FloatArray,
+    spread: float,
+    levels: FloatArray,
+    posteriors: FloatArray,
+    start: int,
+    stop: int,
+) -> FloatArray:
+    """Posterior-weighted slope and curvature in each curve's values, (2, n_clusters, n_cells)."""
     n_clusters, n_cells = curves.shape
-    n_genes = len(genes.amplitudes)
-    scores, weights = np.zeros((n_clusters, n_cells)), np.zeros((n_clusters, n_cells))
+    sums = np.zeros((2, n_clusters, n_cells))
     extra, sizes = np.empty(BLOCK), np.empty(BLOCK)
-    for first in range(0, n_genes, BLOCK):
-        n, amplitudes = min(BLOCK, n_genes - first), genes.amplitudes[first:]
+    for first in range(start, stop, BLOCK):
+        n, amplitudes = min(BLOCK, stop - first), genes.amplitudes[first:]
         for j in range(n):
             extra[j] = _stray(spread, amplitudes[j])[0]
         for c in range(n_cells):
@@ -136,9 +139,9 @@ def curve_sums(
                     score, weight = _score_and_weight(counts[j], mean, sizes[j])
                     total_score += posterior[j] * amplitudes[j] * score
                     total_weight += posterior[j] * amplitudes[j] ** 2 * weight
-                scores[k, c] += total_score
-                weights[k, c] += total_weight
-    return scores, weights
+                sums[0, k, c] += total_score
+                sums[1, k, c] += total_weight
+    return sums
 
 
 @kernel
