@@ -1,7 +1,7 @@
 import { Grid, Text } from "@mantine/core";
 
 import { api, client, type Schemas } from "@/api/client";
-import { whileActive } from "@/api/polling";
+import { whileStudying } from "@/api/polling";
 import { type Column, DataTable } from "@/components/DataTable";
 import { Figure } from "@/components/Figure";
 import { formatNumber } from "@/components/format";
@@ -43,15 +43,7 @@ export function Rivals() {
   const { analysis, score, url } = useFit();
   const { reference } = useReference();
   const params = { path: { analysis_id: analysis.id }, query: reference };
-  const query = api.useQuery(
-    "get",
-    `${ANALYSIS}/rivals`,
-    { params },
-    {
-      refetchInterval: ({ state }) =>
-        whileActive.refetchInterval({ state: { data: state.data?.study } }),
-    },
-  );
+  const query = api.useQuery("get", `${ANALYSIS}/rivals`, { params }, whileStudying);
   const scores = query.data?.scores ?? [];
   return (
     <StudySection

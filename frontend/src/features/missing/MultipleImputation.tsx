@@ -3,7 +3,7 @@ import { Download } from "lucide-react";
 import { Link } from "react-router";
 
 import { api, client, type Schemas } from "@/api/client";
-import { whileActive } from "@/api/polling";
+import { whileStudying } from "@/api/polling";
 import { type Column, DataTable } from "@/components/DataTable";
 import { Figure } from "@/components/Figure";
 import { formatNumber, formatPercent } from "@/components/format";
@@ -44,15 +44,7 @@ const CLUSTER_COLUMNS: Column<Cluster>[] = [
 export function MultipleImputation() {
   const { analysis, params, url } = useFit();
   const { select } = useSelection();
-  const query = api.useQuery(
-    "get",
-    ROUTE,
-    { params },
-    {
-      refetchInterval: ({ state }) =>
-        whileActive.refetchInterval({ state: { data: state.data?.study } }),
-    },
-  );
+  const query = api.useQuery("get", ROUTE, { params }, whileStudying);
   const report = query.data;
   if (report?.obstacle) return <Section title={TITLE} description={report.obstacle} />;
   return (

@@ -1,22 +1,14 @@
 import { useNavigate } from "react-router";
 
 import { api, type Schemas } from "@/api/client";
-import { whileActive } from "@/api/polling";
+import { whileStudying } from "@/api/polling";
 import { useFit } from "@/results/fit";
 
 export const FIT = "/api/v1/analyses/{analysis_id}/fits/{n_clusters}";
 
 export function useStability() {
   const { params } = useFit();
-  return api.useQuery(
-    "get",
-    `${FIT}/stability`,
-    { params },
-    {
-      refetchInterval: ({ state }) =>
-        whileActive.refetchInterval({ state: { data: state.data?.study } }),
-    },
-  );
+  return api.useQuery("get", `${FIT}/stability`, { params }, whileStudying);
 }
 
 /** Merges or splits, and opens the analysis that results. */
