@@ -12,12 +12,14 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from httpx import HTTPError
+from playwright.sync_api import Error as BrowserError
 
 from benchmarks.inputs import LARGE, SMALL, Input
 from tempomix.errors import InputError
 
 PEER_SECONDS = 90
 _SECONDS_THAT_NEED_NO_REPEAT = 2.5
+_FAILURES = OSError, RuntimeError, subprocess.TimeoutExpired, InputError, HTTPError, BrowserError
 
 
 class Timing(NamedTuple):
@@ -33,7 +35,8 @@ class Outcome(NamedTuple):
     peer_name: str = ""
     peer: Timing | None = None
     peer_quality: str = ""
-    fits_as_well: bool = True
+    is_as_good: bool = True
+    """Whether what the target asks besides time holds, such as the likelihood or the memory."""
 
 
 class Case(NamedTuple):
@@ -75,16 +78,16 @@ def cells_of(case: Case, seed: int) -> list[str]:
     cells = [case.feature, case.interface, case.input_name]
     try:
         with TemporaryDirectory() as scratch:
-            ours, quality, peer_name, peer, peer_quality, fits_as_well = case.measure(
+            ours, quality, peer_name, peer, peer_quality, is_as_good = case.measure(
                 Input(case.input_name, seed, Path(scratch))
             )
-    except (OSError, RuntimeError, subprocess.TimeoutExpired, InputError, HTTPError) as error:
+    except _FAILURES as error:
         return [*cells, f"not measured: {' '.join(str(error).split())}"]
     cells += [f"{ours.seconds:.3g}", f"{ours.megabytes:.0f}" if ours.megabytes else "", quality]
     if not peer:
         return cells + [""] * 5
     ratio = peer.seconds / ours.seconds
-    is_met = fits_as_well and ratio >= (case.target or 0)
+    is_met = is_as_good and ratio >= (case.target or 0)
     verdict = f"{case.target:g}× {'met' if is_met else 'MISSED'}" if case.target else ""
     return [*cells, peer_name, f"{peer.seconds:.3g}", peer_quality, f"{ratio:.2f}×", verdict]
 

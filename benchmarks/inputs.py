@@ -25,6 +25,15 @@ _REALISTIC: dict[str, dict[str, Any]] = {
     HUGE: {"n_genes": 250_000, "n_conditions": 2, "times": range(15), "n_replicates": 4},
 }
 
+VARIANTS = {
+    **{f"{model}, 2-6": {"model": model} for model in ("fold-change", "level", "gaussian")},
+    **{
+        f"level, 2-6, {algorithm}": {"model": "level", "algorithm": algorithm}
+        for algorithm in ("em", "emqn5", "emqn10", "direct")
+    },
+}
+"""Each model and algorithm but the default, as settings."""
+
 
 @dataclass
 class Input:

@@ -3,6 +3,7 @@
 import sys
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 from sklearn.mixture import GaussianMixture
@@ -13,7 +14,7 @@ from tempomix.analysis.models import set_up
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.result import Result
 from tempomix.analysis.screening import screen
-from tempomix.analysis.settings import Settings
+from tempomix.analysis.settings import ModelName, Settings
 from tempomix.stats.information import uncertainty
 from tempomix.stats.mixture import expect, from_memberships
 from tempomix.stats.partitions import memberships_of
@@ -117,12 +118,25 @@ def against_edger(data: Input) -> Outcome:
     )
 
 
-@case("pattern, 2-6, ten times the genes", "Python", [LARGE], target=1)
-def ten_times(data: Input) -> Outcome:
-    tenth = fitted(Input(TENTH, data.seed, data.scratch))
-    whole = fitted(data)
-    memory = f"{tenth.megabytes:.0f} MB at a tenth"
-    return Outcome(whole, memory, "11 × the time of a tenth", Timing(11 * tenth.seconds))
+def ten_times(data: Input, **options: object) -> Outcome:
+    """At most 11 times the time and the memory, and 1 GB."""
+    seconds, megabytes, _ = fitted(Input(TENTH, data.seed, data.scratch), **options)
+    whole = fitted(data, **options)
+    assert megabytes and whole.megabytes
+    return Outcome(
+        whole,
+        f"{megabytes:.0f} MB at a tenth",
+        "11 × the time of a tenth",
+        Timing(11 * seconds),
+        is_as_good=whole.megabytes <= min(11 * megabytes, 1000),
+    )
+
+
+for feature, options in {
+    **{f"{model}, 2-6": {"model": model} for model in get_args(ModelName)},
+    "default analysis": {"clusters": "auto"},
+}.items():
+    case(f"{feature}, ten times the genes", "Python", [LARGE], 1)(partial(ten_times, **options))
 
 
 @case("standard errors, 6 clusters", "Python")

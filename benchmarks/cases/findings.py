@@ -35,7 +35,7 @@ def workbook(data: Input) -> Outcome:
     return Outcome(timed(partial(analysed(data, 6).save_workbook, data.scratch / "tables.xlsx")))
 
 
-@case("enrichment, 10,000 sets", "Python", [LARGE])
+@case("enrichment, 10,000 sets", "Python")
 def enrichment(data: Input) -> Outcome:
     rng, fitted = np.random.default_rng(data.seed), analysed(data, 6)
     sets = np.repeat(

@@ -12,7 +12,9 @@ from typing import get_args
 
 import numpy as np
 import pandas as pd
+from playwright.sync_api import Page
 
+from benchmarks.browsing import download, on_new_pages, product, visit, wait_for
 from benchmarks.harness import Outcome, Timing, case, timed, timed_tempomix
 from benchmarks.inputs import LARGE, SMALL, Input
 from tempomix.analysis.example import as_experiment
@@ -24,6 +26,7 @@ from tempomix.analysis.settings import ImputeMethod, Settings
 from tempomix.stats.imputation.scoring import root_mean_square
 from tempomix.stats.missingness import mcar
 from tempomix.stats.simulation import realistic_experiment
+from tests.support.browser import settle
 from tests.support.server import running_server
 
 _MOST_MEGABYTES = 2000
@@ -121,7 +124,33 @@ def over_rest(data: Input, kind: str, part: str, method: str = "auto") -> Outcom
         return Outcome(Timing(float(np.median(seconds))))
 
 
+def in_the_browser(data: Input, method: str | None) -> Outcome:
+    """Fill the gaps and download the matrix or, with no method, compare them all."""
+
+    def measure(page: Page) -> float:
+        visit(page, f"{server.url}/#/datasets/{server.upload(*files)}")
+        section = page.get_by_role("region", name="Missing values")
+        section.scroll_into_view_if_needed()
+        section.get_by_label("Fill with").select_option(method or "auto")
+        settle(page)
+        started = perf_counter()
+        if method:
+            section.get_by_role("button", name="Fill the gaps").click()
+            wait_for(page, "a", "Completed matrix")
+            download(page, section.get_by_role("link", name="Completed matrix"))
+        else:
+            section.get_by_role("button", name="Compare the methods").click()
+            wait_for(page, "[aria-label^='Error of each'] .point")
+        return perf_counter() - started
+
+    files = _files(data)
+    with product(data) as (server, browser):
+        return Outcome(on_new_pages(browser, measure, repeats=1 if method == "knn" else 3))
+
+
+case("comparison of imputation methods", "browser")(partial(in_the_browser, method=None))
 for method in get_args(ImputeMethod):
+    case(f"impute {method}", "browser")(partial(in_the_browser, method=method))
     case(f"impute {method}", "command line")(partial(from_the_shell, method=method))
     case(f"impute {method}", "REST")(
         partial(over_rest, kind="imputations", part="matrix", method=method)

@@ -3,16 +3,8 @@
 from functools import partial
 
 from benchmarks.harness import Outcome, Timing, case, timed, timed_tempomix
-from benchmarks.inputs import Input
+from benchmarks.inputs import VARIANTS, Input
 from tests.support.server import running_server
-
-VARIANTS = {
-    **{f"{model}, 2-6": {"model": model} for model in ("fold-change", "level", "gaussian")},
-    **{
-        f"level, 2-6, {algorithm}": {"model": "level", "algorithm": algorithm}
-        for algorithm in ("em", "emqn5", "emqn10", "direct")
-    },
-}
 
 
 def from_the_shell(data: Input, *options: object, clusters: str = "2-6") -> Outcome:
