@@ -58,6 +58,14 @@ def test_a_value_comes_back_as_it_was(tmp_path_factory, array, names, sets, numb
     assert_same(read_archive(path, Specimen), specimen)
 
 
+@pytest.mark.parametrize(("largest", "n_bytes"), [(2**24, 4), (2**24 + 1, 8), (0.1, 8), (1e300, 8)])
+def test_counts_take_half_the_room_only_if_none_would_change(tmp_path, largest, n_bytes):
+    counts = np.r_[np.nan, np.arange(9998), largest]
+    write_archive(tmp_path / "a.zip", counts)
+    assert_same(read_archive(tmp_path / "a.zip", np.ndarray), counts)
+    assert (tmp_path / "a.zip").stat().st_size // len(counts) == n_bytes
+
+
 @pytest.mark.parametrize("model", ["pattern", "level"])
 def test_a_result_comes_back_as_it_was_and_each_fit_is_written_once(tmp_path, dataset, model):
     options = Settings(model=model, clusters="1-3")

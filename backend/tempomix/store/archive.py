@@ -73,6 +73,8 @@ def _pack(value: Any, archive: ZipFile) -> Any:
     match value:
         case np.ndarray() if value.dtype == object:
             return {"objects": value.tolist()}
+        case np.ndarray() if (narrow := _narrowed(value)) is not None:
+            return {"doubles": _pack(narrow, archive)}
         case np.ndarray():
             with archive.open(f"{member}.npy", "w", force_zip64=True) as file:
                 np.save(file, value, allow_pickle=False)
@@ -94,10 +96,21 @@ def _pack(value: Any, archive: ZipFile) -> Any:
     return value
 
 
+def _narrowed(array: np.ndarray) -> np.ndarray | None:
+    """In single precision if that loses nothing, as with most counts. It halves an upload."""
+    if array.dtype != np.float64:
+        return None
+    with np.errstate(over="ignore"):
+        narrow = array.astype(np.float32)
+    return narrow if ((narrow == array) | np.isnan(narrow)).all() else None
+
+
 def _unpack(packed: Any, archive: ZipFile) -> Any:
     match packed:
         case {"objects": items}:
             return np.array(items, dtype=object)
+        case {"doubles": narrow}:
+            return _unpack(narrow, archive).astype(np.float64)
         case {"array": member}:
             with archive.open(member) as file:
                 return np.lib.format.read_array(file, allow_pickle=False)

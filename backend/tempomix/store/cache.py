@@ -45,5 +45,5 @@ class FileCache:
             self._groups[path] = {path: value}
 
     def _size_of(self, loaded: Loaded) -> int:
-        # Tables are compressed on disk, so a value takes about twice the room of its file.
-        return min(2 * sum(path.stat().st_size for path in loaded), self._largest_share)
+        # Counts and tables are packed on disk, so a value takes up to thrice the room of its file.
+        return min(3 * sum(path.stat().st_size for path in loaded), self._largest_share)
