@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 import tempomix
 from tempomix.analysis.example import as_experiment, as_tables
 from tempomix.analysis.pipeline import run_analysis
+from tempomix.analysis.recommendation import recommend
 from tempomix.analysis.settings import Settings, StartName
 from tempomix.stats.simulation import THESIS_CURVES, realistic_experiment, thesis_design
 from tests.support.analyses import AS_IN_THESIS, analysed, labels_of
@@ -189,6 +190,15 @@ def test_a_count_model_refuses_other_values():
     experiment = replace(as_experiment(realistic_experiment(100)), value_kind="continuous")
     with pytest.raises(tempomix.InputError, match="gaussian"):
         run_analysis(experiment, Settings(model="level"))
+
+
+def test_a_sweep_ends_when_its_recommendation_falls_back(tables, monkeypatch):
+    def newest_until_nine(scores, no_change):
+        position = len(scores) - 1 if len(scores) < 9 else 0
+        return recommend(scores, no_change).model_copy(update={"fit": position})
+
+    monkeypatch.setattr("tempomix.analysis.pipeline.recommend", newest_until_nine)
+    assert tempomix.fit(*tables).bic["n_clusters"].tolist() == list(range(1, 10))
 
 
 def test_a_fit_that_threads_share_is_the_same_as_on_one(monkeypatch):

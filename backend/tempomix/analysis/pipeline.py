@@ -58,7 +58,7 @@ def run_analysis(
             result = Result(experiment, settings, setup.prepared, fits, recommendation)
             if not settings.cluster_range:
                 wanted = max(_AUTO_AT_LEAST, result.recommended.n_clusters + _AUTO_LOOK_AHEAD)
-                last = min(wanted, numbers[-1])
+                last = max(n_clusters, min(wanted, numbers[-1]))
             done = sum(range(numbers[0], n_clusters + 1)) / sum(range(numbers[0], last + 1))
             fraction = max(fraction, done)
             report(Progress(fraction, message, result))
