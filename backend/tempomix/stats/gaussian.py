@@ -43,7 +43,9 @@ def search_for(family: GaussianFamily) -> Search:
         if is_full and family.equal:  # a shared ellipse takes some steps to show its worth
             search = search._replace(n_partitions=6, rounds=(3, 4))
     elif n_genes <= 3000:
-        search = Search(n_runs=8, n_partitions=6, rounds=(2, 5))
+        search = Search(n_runs=6, n_partitions=3, n_drops=2, rounds=(2, 4))
+        if is_full and not family.equal:  # an ellipse for each cluster makes the most peaks
+            search = Search(n_runs=8, n_partitions=6, n_drops=3, rounds=(3, 8))
     elif n_genes <= 8000:
         search = Search(n_runs=8, n_partitions=4, n_drops=4)
     else:
