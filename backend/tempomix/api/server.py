@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from threading import Thread
 
 import anyio
-import pyarrow
 import uvicorn
 
 from tempomix.api.token import current_token
@@ -46,7 +45,6 @@ async def _answer_requests(server: uvicorn.Server, listener: socket.socket) -> N
     gc.freeze()  # or each full collection pauses all requests to scan the libraries
     # More threads would only queue for the interpreter, each hoarding memory that it has freed.
     anyio.to_thread.current_default_thread_limiter().total_tokens = REQUEST_THREADS
-    pyarrow.set_memory_pool(pyarrow.system_memory_pool())  # its own pool hoards too
     await server.serve([listener])
 
 

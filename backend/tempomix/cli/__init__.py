@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -19,6 +20,8 @@ def main() -> None:
     # over, and once more on the way out, would take a fifth of a short command's time.
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
+    # Arrow's own pool hoards what it has freed, where NumPy could have used it next.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     app = typer.Typer(
         help="Find the groups of genes that move together over time.",
         no_args_is_help=True,

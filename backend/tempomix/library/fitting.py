@@ -1,6 +1,9 @@
 """`tempomix.fit`."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+
+import numpy as np
 
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.reading.build import build_experiment
@@ -9,6 +12,7 @@ from tempomix.analysis.result import Listener
 from tempomix.analysis.settings import Settings
 from tempomix.library.analysis import Analysis
 from tempomix.library.compilation import compilation_notice
+from tempomix.stats.mixture import as_proportions
 
 
 def fit(counts: Any, samples: Any = None, *, transcripts: Any = None, **settings: Any) -> Analysis:
@@ -41,6 +45,10 @@ def analyse(
     settings: Settings,
     listener: Listener | None = None,
 ) -> Analysis:
-    experiment = build_experiment(read_dataset(counts, samples, transcripts), settings)
+    with ThreadPoolExecutor(1) as thread:
+        # Numba sets itself up at its first call, which can go on while Arrow parses.
+        thread.submit(as_proportions, np.ones(1))
+        dataset = read_dataset(counts, samples, transcripts)
+    experiment = build_experiment(dataset, settings)
     result = run_analysis(experiment, settings, listener)
     return Analysis(result, result.recommended)
