@@ -29,7 +29,7 @@ export function Toolbar({ overview }: { overview: Schemas["Clusters"] }) {
         />
       )}
       <Group gap={6} wrap="nowrap">
-        <Text size="xs" c="dimmed" w={92} aria-hidden>
+        <Text size="xs" c="dimmed" miw={92} aria-hidden>
           Posterior ≥ {posterior.toFixed(2)}
         </Text>
         <Slider
