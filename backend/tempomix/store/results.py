@@ -48,11 +48,12 @@ class ResultWriter:
     def __init__(self, folder: Path, dataset: Dataset) -> None:
         self._folder, self._matrix = folder, dataset.values
         self._written: dict[tuple[int, ...], tuple[str, object]] = {}
+        self._compared: tuple[Experiment, list[MatrixField]] | None = None
 
     def write(self, result: Result) -> Outline:
         shared = [f.name for f in fields(result) if f.name not in ("fits", "recommendation")]
         experiment = result.experiment
-        as_uploaded = [name for name in get_args(MatrixField) if self._is_upload(experiment, name)]
+        as_uploaded = self._as_uploaded(experiment)
         base = replace(_with_matrix(result, as_uploaded, np.empty((0, 0))), fits=())
         n_filled = 0 if experiment.filled is None else experiment.filled.sum()
         return Outline(
@@ -71,9 +72,17 @@ class ResultWriter:
             software_version=__version__,
         )
 
-    def _is_upload(self, experiment: Experiment, field: str) -> bool:
-        matrix = getattr(experiment, field)
-        return matrix is not None and np.array_equal(matrix, self._matrix, equal_nan=True)
+    def _as_uploaded(self, experiment: Experiment) -> list[MatrixField]:
+        """Compared once, and not again with each fit."""
+        if self._compared is None or self._compared[0] is not experiment:
+            same = [
+                name
+                for name in get_args(MatrixField)
+                if (matrix := getattr(experiment, name)) is not None
+                and np.array_equal(matrix, self._matrix, equal_nan=True)
+            ]
+            self._compared = experiment, same
+        return self._compared[1]
 
     def _file_of(self, value: object, parts: list[Any]) -> str:
         # The parts are frozen, and kept alive here, so the same ids mean the same content.
