@@ -20,3 +20,8 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"A skip is a failure in CI: {report.longrepr}"
     return report
+
+
+def pytest_make_parametrize_id(val, argname):
+    # Workers must agree on a test's id, and the bytes of a gzip, zip or workbook hold the time.
+    return argname if isinstance(val, bytes) else None
