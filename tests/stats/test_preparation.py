@@ -67,6 +67,23 @@ def test_a_large_group_moving_one_way_does_not_bend_the_size_factors(missing):
     np.testing.assert_allclose(median_of_ratios(data.counts.T), data.size_factors, rtol=0.03)
 
 
+@pytest.mark.parametrize("missing", [0, 0.2])
+@pytest.mark.parametrize(("n_clusters", "flat_share"), [(1, 0.4), (2, 0.3), (6, 0.2)])
+def test_flat_genes_stay_flat_when_most_genes_change(n_clusters, flat_share, missing):
+    data = realistic_experiment(n_clusters=n_clusters, flat_share=flat_share)
+    data.counts[np.random.default_rng(0).random(data.counts.shape) < missing] = np.nan
+    ours = screen(as_experiment(data), Settings())
+    np.testing.assert_allclose(ours.size_factors, data.size_factors, rtol=0.05)
+    assert np.mean(ours.in_upload_order(ours.q_values)[data.labels == 0] <= 0.05) < 0.07
+
+
+def test_with_no_flat_gene_no_cluster_is_taken_for_flat():
+    counts = realistic_experiment(flat_share=0).counts
+    logs = np.log(counts[counts.all(axis=1)])
+    plain = np.median(logs - logs.mean(axis=1, keepdims=True), axis=0)
+    np.testing.assert_allclose(median_of_ratios(counts.T), np.exp(plain - plain.mean()))
+
+
 def test_size_factors_survive_a_zero_in_every_gene():
     data = realistic_experiment(3000, flat_share=1)
     data.counts[np.arange(3000), np.arange(3000) % 24] = 0

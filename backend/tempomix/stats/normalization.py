@@ -7,14 +7,18 @@ from tempomix.stats.arrays import FloatArray, IntArray
 _ENOUGH_GENES = 200
 _MOST_GENES = 8000
 _ROUNDS = 8
-_LEAST_ROUGHNESS_OF_FLAT_GENES = 0.85
+_FEWEST_STEADY_GENES = 100
+# By share of the genes. A smaller group is picked more tightly, and so looks rougher anyway.
+_LEAST_ROUGHNESS_OF_FLAT_GENES = {1 / 2: 0.85, 1 / 4: 0.925, 1 / 8: 0.96}
 
 
 def median_of_ratios(counts: FloatArray) -> FloatArray:
     """Factors with geometric mean 1 (Anders and Huber 2010), from (n_samples, n_genes) counts.
 
     A large group of genes that rises drags the median along, and the flat genes then seem to form
-    a cluster that falls. So if the steadier half of the genes is flat, the median is theirs alone.
+    a cluster that falls. So if the steadiest half, quarter or eighth of the genes is flat, the
+    median is theirs alone.
+
     The samples must be in order of condition and time. One with no reads in these genes gets NaN.
     """
     ratios = _LogRatios(_reference_genes(counts))
@@ -26,10 +30,13 @@ def median_of_ratios(counts: FloatArray) -> FloatArray:
     for _ in range(1 if ratios.usable.all() else 3):
         factors = ratios.medians(everyone, factors)
 
-    if len(everyone) >= _ENOUGH_GENES:
-        steady, refined = ratios.steadier_half(factors)
-        if ratios.roughness(steady, refined) > _LEAST_ROUGHNESS_OF_FLAT_GENES:
-            factors = ratios.medians(steady, refined)
+    refined = factors
+    for share, least_roughness in _LEAST_ROUGHNESS_OF_FLAT_GENES.items():
+        if (n_steady := int(share * len(everyone))) >= _FEWEST_STEADY_GENES:
+            steady, refined = ratios.steadiest(n_steady, refined)
+            if ratios.roughness(steady, refined) > least_roughness:
+                factors = ratios.medians(steady, refined)
+                break
     return np.exp(factors - factors.mean())
 
 
@@ -62,14 +69,14 @@ class _LogRatios:
         medians = (ratios[rows, (n_usable - 1) // 2] + ratios[rows, n_usable // 2]) / 2
         return np.where(n_usable > 0, medians, factors)
 
-    def steadier_half(self, factors: FloatArray) -> tuple[IntArray, FloatArray]:
+    def steadiest(self, n_genes: int, factors: FloatArray) -> tuple[IntArray, FloatArray]:
         """The genes that vary least once normalised by their own means, and those means."""
         squares = np.einsum("sj,sj->j", self.logs, self.logs)
         for _ in range(_ROUNDS):
             lean = self.lean(factors)
             scatter = squares - 2 * factors @ self.logs + factors**2 @ self.weights
             variances = (scatter - self.n_usable * lean**2) / np.maximum(self.n_usable - 1, 1)
-            kept = (variances <= np.partition(variances, len(lean) // 2)[len(lean) // 2]) * 1.0
+            kept = (variances <= np.partition(variances, n_genes)[n_genes]) * 1.0
             totals = self.logs @ kept + self.weights @ (kept * lean)
             factors = totals / np.maximum(self.weights @ kept, 1)
         return np.flatnonzero(kept), factors
