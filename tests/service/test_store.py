@@ -10,6 +10,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from tempomix.analysis.settings import Settings
+from tempomix.api.analysis_view import view_of
 from tempomix.errors import InputError
 from tempomix.jobs.execution import run_queued_jobs
 from tempomix.store.backup import ROWS, back_up, restore
@@ -30,6 +31,14 @@ def analysis(jobs, dataset_id):
     row = jobs.analyse(dataset_id, Settings(**QUICK))
     run_queued_jobs(jobs.store, "worker")
     return jobs.store.analysis(row.id)
+
+
+def test_genes_left_to_the_noise_component_are_not_listed_as_clustered(jobs, dataset_id):
+    row = jobs.analyse(dataset_id, Settings(model="gaussian", noise=True, clusters="2"))
+    run_queued_jobs(jobs.store, "worker")
+    row = jobs.store.analysis(row.id)
+    labels = jobs.store.result(row).recommended.labels
+    assert view_of(row, jobs).n_clustered == (labels > 0).sum() < len(labels)
 
 
 def test_the_migrations_make_the_tables_that_the_code_expects(jobs):

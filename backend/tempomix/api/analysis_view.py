@@ -39,7 +39,7 @@ class AnalysisSummary(BaseModel):
     error: str | None
     model: ModelName | None
     n_genes: int | None
-    n_clustered: int | None
+    n_clustered: int | None = Field(description="Genes in a cluster of the recommended fit.")
     recommended: int | None = Field(description="The recommended number of clusters.")
     recommended_covariance: Covariance | None
     no_change: bool

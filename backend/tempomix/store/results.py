@@ -64,7 +64,7 @@ class ResultWriter:
             recommendation=result.recommendation,
             model=result.settings.model,
             n_genes=len(experiment.genes),
-            n_clustered=len(result.prepared.rows),
+            n_clustered=np.count_nonzero(result.recommended.labels),
             n_missing=int(np.isnan(experiment.values).sum() + n_filled),
             notes=list(notes_of(result)),
             warnings=list(experiment.warnings),

@@ -1479,7 +1479,10 @@ export interface components {
             model: ("pattern" | "fold-change" | "level" | "gaussian") | null;
             /** N Genes */
             n_genes: number | null;
-            /** N Clustered */
+            /**
+             * N Clustered
+             * @description Genes in a cluster of the recommended fit.
+             */
             n_clustered: number | null;
             /**
              * Recommended
@@ -1598,7 +1601,10 @@ export interface components {
             model: ("pattern" | "fold-change" | "level" | "gaussian") | null;
             /** N Genes */
             n_genes: number | null;
-            /** N Clustered */
+            /**
+             * N Clustered
+             * @description Genes in a cluster of the recommended fit.
+             */
             n_clustered: number | null;
             /**
              * Recommended
