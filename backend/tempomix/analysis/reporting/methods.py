@@ -111,8 +111,8 @@ def _normalization(result: Result) -> Iterator[str]:
     settings, prepared = result.settings, result.prepared
     samples = [result.experiment.samples[column] for column in prepared.layout.columns]
     ratios = (
-        "by the median of ratios (Anders and Huber 2010; over the least variable half of the "
-        "genes, if that half was flat)"
+        "by the median of ratios (Anders and Huber 2010; over the least variable half, quarter "
+        "or eighth of the genes, if one of those was flat)"
     )
     if np.all(prepared.size_factors == 1):
         yield "No correction for sequencing depth was applied."
