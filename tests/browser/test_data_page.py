@@ -75,6 +75,11 @@ def test_the_sample_table_is_edited_like_a_spreadsheet(page, server, expected_er
     expect_column(page, "Batch", ["early", "", "late", ""])
     button(page, "Undo").click()
     expect_column(page, "Batch", [""] * 4)
+    paste(page, "Batch of a", "c\tlate\n\nz\tearly")
+    expect(page.get_by_text('no sample is named "z"')).to_be_visible()
+    paste(page, "Batch of a", "late\tspare")
+    expect(page.get_by_text('no column for "spare"')).to_be_visible()
+    expect_column(page, "Batch", [""] * 4)
 
     page.get_by_label("Time of <b>d").fill("soon")
     page.keyboard.press("Enter")
@@ -87,6 +92,32 @@ def test_the_sample_table_is_edited_like_a_spreadsheet(page, server, expected_er
     paste(page, "Time of a", "Sample\tDay\nb\t1\na\t0\nc\t2\n<b>d\t5")
     expect_column(page, "Time", ["0", "1", "2", "5"])
     expect(page.get_by_label("Unit of time")).to_have_value("day")
+
+
+def test_a_number_runs_as_it_was_typed_or_is_refused(page, server, expected_errors):
+    expected_errors.append("status of 422")
+    page.goto(server.url)
+    button(page, "Try a simulated example").click()
+    button(page, "Settings").click()
+    page.get_by_role("tab", name="Fitting").click()
+    typed = {
+        "Tolerance": "1e-2", "Most iterations": "1e3", "Runs of a start": "2.5",
+        "False discovery rate": "0,01", "Least count": "1,000",
+    }  # fmt: skip
+    for label, text in typed.items():
+        page.get_by_label(label).press_sequentially(text)
+    expect(page.get_by_text("Write 1000 or 1.000.")).to_be_visible()
+    button(page, "Run").click()
+    refusal = page.get_by_role("alert").filter(has_text="did not start")
+    expect(refusal).to_contain_text(re.compile("min_count: .*runs: "))
+
+    page.get_by_label("Least count").fill("1e2")
+    page.get_by_label("Runs of a start").clear()
+    button(page, "Run").click()
+    page.wait_for_url(re.compile("/analyses/"))
+    settings = server.wait(re.findall(r"/analyses/\w+", page.url)[0])["settings"]
+    wanted = {"tolerance": 0.01, "max_iterations": 1000, "runs": 5, "fdr": 0.01, "min_count": 100}
+    assert {name: settings[name] for name in wanted} == wanted
 
 
 def test_what_is_chosen_on_the_page_is_what_runs(page, server):

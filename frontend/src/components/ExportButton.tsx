@@ -1,4 +1,4 @@
-import { ActionIcon, Button, Group, NumberInput, Stack, Text } from "@mantine/core";
+import { ActionIcon, Button, Group, Stack, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { ImageDown } from "lucide-react";
@@ -8,10 +8,12 @@ import { useState } from "react";
 import { Choice } from "./Choice";
 import { Dialog } from "./Dialog";
 import { figureQuery, plotly, type PlotlyFigure } from "./figures";
+import { type Entered, NumberField } from "./NumberField";
 import { ErrorState, Loaded } from "./States";
 
 const SCREEN_DPI = 96;
 const PIXELS_PER_MM = SCREEN_DPI / 25.4;
+const LEAST_MM = 40;
 const MOST_PIXELS = 2 ** 27; // browsers give an empty picture for a larger canvas
 
 interface Props {
@@ -60,9 +62,13 @@ function ExportForm(props: { figure: PlotlyFigure; label: string; onSaved: () =>
     width: Math.round((layout.width ?? 680) / PIXELS_PER_MM),
     height: Math.round((layout.height ?? 420) / PIXELS_PER_MM),
   };
-  const [size, setSize] = useState(own);
+  const [entered, setEntered] = useState<Record<keyof typeof own, Entered>>(own);
   const save = useMutation({
     mutationFn: async () => {
+      const size = { width: Number(entered.width), height: Number(entered.height) };
+      if (!(Math.min(size.width, size.height) >= LEAST_MM)) {
+        throw new Error(`The width and the height must be numbers of ${LEAST_MM} mm or more.`);
+      }
       // A figure much smaller than its own size shrinks with its text, which would else collide.
       const shrink = Math.min(
         1,
@@ -99,17 +105,13 @@ function ExportForm(props: { figure: PlotlyFigure; label: string; onSaved: () =>
           />
         )}
       </Group>
-      <Group grow>
+      <Group grow align="start">
         {(["width", "height"] as const).map((side) => (
-          <NumberInput
+          <NumberField
             key={side}
             label={side === "width" ? "Width (mm)" : "Height (mm)"}
-            min={40}
-            max={2000}
-            allowDecimal={false}
-            hideControls
-            defaultValue={size[side]}
-            onChange={(value) => setSize({ ...size, [side]: Number(value) || size[side] })}
+            value={entered[side]}
+            onChange={(value) => setEntered({ ...entered, [side]: value })}
           />
         ))}
       </Group>

@@ -1,9 +1,10 @@
-import { Box, Checkbox, NumberInput, SimpleGrid, Stack, Table, Text } from "@mantine/core";
+import { Box, Checkbox, SimpleGrid, Stack, Table, Text } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
 
 import { api, type Schemas } from "@/api/client";
 import { formatNumber, formatPercent, plural } from "@/components/format";
+import { NumberField } from "@/components/NumberField";
 import { Section } from "@/components/Section";
 import { Loaded } from "@/components/States";
 import type { Settings } from "@/features/run/RunPanel";
@@ -53,20 +54,18 @@ export function GeneFilter({ dataset, draft, reading }: Props) {
           <Loaded query={counts}>{(data) => <Funnel counts={data} isOff={isOff} />}</Loaded>
         </Box>
         <Stack gap="sm">
-          <SimpleGrid cols={3} spacing="xs">
+          <SimpleGrid spacing="xs" style={{ gridTemplateColumns: "3fr 5fr 4.5fr" }}>
             {THRESHOLDS.map((name) => {
               const option = options.data?.find((each) => each.name === name);
               return (
-                <NumberInput
+                <NumberField
                   key={name}
                   size="xs"
-                  hideControls
-                  allowNegative={false}
                   label={option?.title ?? name}
                   title={option?.description}
                   placeholder={String(option?.default ?? "")}
-                  value={settings[name] ?? ""}
-                  onChange={(value) => change({ [name]: value === "" ? undefined : value })}
+                  value={settings[name]}
+                  onChange={(value) => change({ [name]: value })}
                 />
               );
             })}

@@ -60,14 +60,17 @@ export function pasteEdits(samples: Sample[], rows: string[][], at: Selection): 
         "Leave out any header, or copy the sample names along with the values.",
     );
   }
-  return block.flatMap((cells, step) => {
+  const edits = block.flatMap((cells, step) => {
     const row = byName ? rowOf.get(cells[0]!) : top + step;
-    if (row === undefined) return [];
+    if (row === undefined && !cells.some(Boolean)) return [];
+    if (row === undefined) throw new Error(`Nothing was pasted: no sample is named "${cells[0]}".`);
     return cells
       .slice(byName ? 1 : 0)
-      .map((text, offset) => ({ row, column: at.column + offset, text }))
-      .filter(({ column }) => column < FIELDS.length);
+      .map((text, offset) => ({ row, column: at.column + offset, text }));
   });
+  const spilled = edits.find(({ column, text }) => column >= FIELDS.length && text);
+  if (spilled) throw new Error(`Nothing was pasted: there is no column for "${spilled.text}".`);
+  return edits.filter(({ column }) => column < FIELDS.length);
 }
 
 /** `times` holds what the server made of each edit of the time column, in order. */

@@ -1,7 +1,7 @@
 import {
   Checkbox,
+  type InputWrapperProps,
   NativeSelect,
-  NumberInput,
   SimpleGrid,
   Tabs,
   Textarea,
@@ -11,6 +11,7 @@ import { useState } from "react";
 
 import type { Schemas } from "@/api/client";
 import { splitNames } from "@/components/format";
+import { type Entered, NumberField } from "@/components/NumberField";
 
 type Option = Schemas["Option"];
 type Values = Record<string, unknown>;
@@ -63,8 +64,8 @@ function labelsOf(option: Option) {
   return {
     label: option.title,
     description: option.description,
-    inputWrapperOrder: ["label", "input", "description"] as ("label" | "input" | "description")[],
-  };
+    inputWrapperOrder: ["label", "input", "error", "description"],
+  } satisfies InputWrapperProps;
 }
 
 function Field({ option, value, onChange }: FieldProps) {
@@ -94,13 +95,11 @@ function Field({ option, value, onChange }: FieldProps) {
     case "integer":
     case "number":
       return (
-        <NumberInput
+        <NumberField
           {...labelsOf(option)}
-          hideControls
-          allowDecimal={option.kind === "number"}
           placeholder={placeholder}
-          value={(value as number | string | null) ?? ""}
-          onChange={(number) => onChange(number === "" ? undefined : number)}
+          value={value as Entered}
+          onChange={onChange}
         />
       );
     case "text":
