@@ -113,8 +113,10 @@ def sum_transcripts(matrix: Matrix, table: list[Row]) -> Matrix:
     # GENCODE's FASTA headers, which salmon keeps, go on after the id.
     wanted = lookup_keys(matrix.genes["gene"].str.replace(r"\|.*", "", regex=True))
     keys = {column: lookup_keys(columns[column]) for column in columns}
-    source = max(keys, key=lambda column: keys[column].isin(wanted).sum(), default=None)
-    if len(keys) < 2 or not keys[source].isin(wanted).any():
+    known = pd.Index(wanted).unique()  # isin would convert these strings one by one
+    n_known = {column: (known.get_indexer(keys[column]) >= 0).sum() for column in columns}
+    source = max(n_known, key=n_known.__getitem__, default=None)
+    if len(keys) < 2 or not n_known[source]:
         raise InputError(
             "The transcript-to-gene table needs a column of the matrix's ids, such as "
             f"{matrix.genes['gene'].iloc[0]}, and a column of genes."
