@@ -93,6 +93,20 @@ def uploading(data: Input) -> Outcome:
         return Outcome(on_new_pages(browser, measure))
 
 
+def filtering(data: Input) -> Outcome:
+    """From a new threshold to the counts. The page first waits 0.25 s for more keys."""
+
+    def measure(page: Page) -> float:
+        visit(page, f"{server.url}/#/datasets/{server.upload(*data.files)}")
+        started = perf_counter()
+        page.get_by_label("Least fold change").fill("3")
+        wait_for(page, "[aria-label='Genes by filter']", "Change too small")
+        return perf_counter() - started
+
+    with product(data) as (server, browser):
+        return Outcome(on_new_pages(browser, measure))
+
+
 def working(data: Input, feature: str) -> Outcome:
     """Once only, as the server keeps what it has worked out."""
     view, work = WORKS[feature]
@@ -120,9 +134,16 @@ def _compare(page: Page, data: Input) -> None:
     wait_for(page, "[role=group][aria-label*='(ARI)']")
 
 
-def _export(page: Page, _: Input) -> None:
+def _export(page: Page, _: Input, kind: str) -> None:
     page.get_by_role("button", name="Export figure: Panels").click()
-    download(page, page.get_by_role("button", name="Download SVG"))
+    page.get_by_role("dialog").get_by_text(kind, exact=True).click()
+    download(page, page.get_by_role("button", name=f"Download {kind}"))
+
+
+def _split(page: Page, _: Input) -> None:
+    page.get_by_role("checkbox", name="Cluster 1").check()
+    page.get_by_role("button", name="Split", exact=True).click()
+    wait_for(page, "[aria-label='Cluster 7'] h2")
 
 
 def _link(name: str) -> Callable[[Page, Input], None]:
@@ -152,12 +173,16 @@ WORKS: dict[str, tuple[str, Callable[[Page, Input], None]]] = {
     "enrichment, 1,000 sets": ("panels", lambda page, _: _tab("Enrichment")(page)),
     "diagnostics": ("panels", lambda page, _: _tab("Diagnostics")(page)),
     "compare with classes": ("compare", _compare),
-    "panels as SVG": ("panels", _export),
+    "split": ("trust", _split),
+    "panels as SVG": ("panels", partial(_export, kind="SVG")),
+    "panels as PNG": ("panels", partial(_export, kind="PNG")),
     "report": ("take-away", _link("Report (HTML)")),
     "workbook": ("take-away", _link("All tables")),
+    "report and tables as zip": ("take-away", _link("Report and tables")),
 }
 
 case("read, preview and QC", "browser")(uploading)
+case("filter counts", "browser")(filtering)
 for feature in WORKS:
     case(feature, "browser")(partial(working, feature=feature))
 case("open an analysis", "browser", INPUTS, 1)(opening)

@@ -1,4 +1,4 @@
-"""Saving a result, enrichment and stability."""
+"""Saving a result, enrichment, stability, and merging or splitting clusters."""
 
 from functools import partial
 from time import perf_counter
@@ -86,5 +86,26 @@ for feature, path in {
     "enrichment and its figure, 1,000 sets": "figures/enrichment",
     "report": "files/report.html",
     "workbook": "files/tables.xlsx",
+    "report and tables as zip": "files/all.zip",
+    "standard errors as TSV": "files/parameters.tsv",
 }.items():
     case(feature, "REST")(partial(over_rest, path=path))
+
+
+def edit_in_python(data: Input, verb: str, clusters: object) -> Outcome:
+    return Outcome(timed(partial(getattr(analysed(data, 6), verb), clusters)))
+
+
+def edit_over_rest(data: Input, verb: str, clusters: object) -> Outcome:
+    def edit() -> None:
+        made = server.client.post(f"/analyses/{analysis}/fits/6/edits", json={verb: clusters})
+        server.wait(f"/analyses/{made.json()['id']}", until=["done"])
+
+    with running_server(data.scratch / "server") as server:
+        analysis = server.analyse(server.upload(*data.files), clusters="6")["id"]
+        return Outcome(Timing(timed(edit).seconds))
+
+
+for verb, clusters in {"merge": [1, 2], "split": 1}.items():
+    case(verb, "Python")(partial(edit_in_python, verb=verb, clusters=clusters))
+    case(verb, "REST")(partial(edit_over_rest, verb=verb, clusters=clusters))

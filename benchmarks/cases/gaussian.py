@@ -118,6 +118,12 @@ def in_python(data: Input) -> Outcome:
     return Outcome(timed(partial(tempomix.compare, analysed(data), classes_of(data))))
 
 
+@case("compare with classes, every model and baseline", "Python")
+def with_rivals(data: Input) -> Outcome:
+    analysis = analysed(data)
+    return Outcome(timed(lambda: tempomix.compare(analysis, classes_of(data)).rivals, repeats=1))
+
+
 @case("compare with classes, after a fit", "command line")
 def from_the_shell(data: Input) -> Outcome:
     counts, samples = data.files

@@ -16,7 +16,7 @@ from playwright.sync_api import Page
 
 from benchmarks.browsing import download, on_new_pages, product, visit, wait_for
 from benchmarks.harness import Outcome, Timing, case, timed, timed_tempomix
-from benchmarks.inputs import LARGE, SMALL, Input
+from benchmarks.inputs import Input
 from tempomix.analysis.example import as_experiment
 from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.imputation import complete
@@ -168,8 +168,39 @@ def missing_map(data: Input) -> Outcome:
         return Outcome(Timing(timing.seconds))
 
 
-@case(f"multiple imputation, {DRAWS} draws", "Python", (SMALL, LARGE))
+@case(f"multiple imputation, {DRAWS} draws", "Python")
 def draws(data: Input) -> Outcome:
     result = run_analysis(_gapped(data.experiment, data.seed), Settings(clusters="6"))
     timing = timed(lambda: impute_repeatedly(result, result.recommended))
     return Outcome(timing, f"{timing.value.genes['kept'].mean():.1%} kept")
+
+
+@case(f"multiple imputation, {DRAWS} draws, after a fit", "command line")
+def draws_from_the_shell(data: Input) -> Outcome:
+    counts, samples = _files(data)
+    files = counts, "--samples", samples, "--out", data.scratch / "out"
+    return Outcome(timed_tempomix("fit", *files, "--clusters", 6, "--draws", DRAWS, repeats=1))
+
+
+@case(f"multiple imputation, {DRAWS} draws", "REST")
+def draws_over_rest(data: Input) -> Outcome:
+    with running_server(data.scratch / "server") as server:
+        analysis = server.analyse(server.upload(*_files(data)), clusters="6")
+        url, started = f"/analyses/{analysis['id']}/fits/6/multiple-imputation", perf_counter()
+        server.wait(f"/studies/{server.client.post(url).json()['id']}")
+        server.client.get(f"{url}/genes.tsv").raise_for_status()
+        return Outcome(Timing(perf_counter() - started))
+
+
+@case(f"multiple imputation, {DRAWS} draws", "browser")
+def draws_in_the_browser(data: Input) -> Outcome:
+    def measure(page: Page) -> float:
+        visit(page, f"{server.url}/#/analyses/{analysis['id']}/missing")
+        started = perf_counter()
+        page.get_by_role("button", name="Draw and refit").click()
+        wait_for(page, "[aria-label^='How often genes keep'] .main-svg")
+        return perf_counter() - started
+
+    with product(data) as (server, browser):
+        analysis = server.analyse(server.upload(*_files(data)), clusters="6")
+        return Outcome(on_new_pages(browser, measure, repeats=1))

@@ -1,8 +1,11 @@
 """Reading an upload, and what the Data page shows before a run."""
 
 import sys
+from collections.abc import Callable
 from functools import partial
 from itertools import count
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -20,6 +23,39 @@ def read_in_python(data: Input) -> Outcome:
     counts, samples = data.files
     ours = timed(lambda: tempomix.inspect(counts, samples), repeats=9)
     return Outcome(ours, "", "pandas.read_csv", timed(lambda: pd.read_csv(counts, sep="\t"), 9))
+
+
+def as_workbook(counts: pd.DataFrame, folder: Path) -> dict[str, Any]:
+    counts.to_excel(folder / "counts.xlsx")
+    return {"counts": folder / "counts.xlsx"}
+
+
+def as_file_for_each_sample(counts: pd.DataFrame, folder: Path) -> dict[str, Any]:
+    for name, column in counts.items():
+        column.to_csv(folder / f"{name}.txt", sep="\t", header=False)
+    return {"counts": [folder / f"{name}.txt" for name in counts]}
+
+
+def as_transcripts(counts: pd.DataFrame, folder: Path) -> dict[str, Any]:
+    thirds = pd.concat([counts.add_suffix(f"-{n}", axis=0) // 3 for n in range(3)])
+    thirds.to_csv(folder / "transcripts.tsv", sep="\t")
+    genes = pd.Series([*counts.index] * 3, thirds.index.rename("transcript"), name="gene")
+    genes.to_csv(folder / "genes.tsv", sep="\t")
+    return {"counts": folder / "transcripts.tsv", "transcripts": folder / "genes.tsv"}
+
+
+def read_another_layout(data: Input, write: Callable[..., dict[str, Any]]) -> Outcome:
+    files = write(pd.read_csv(data.files[0], sep="\t", index_col=0), data.scratch)
+    timing = timed(partial(tempomix.inspect, samples=data.files[1], **files))
+    return Outcome(timing, f"{timing.value.n_genes:,} genes")
+
+
+for feature, write in {
+    "read a workbook": as_workbook,
+    "read a file for each sample": as_file_for_each_sample,
+    "read and sum three transcripts a gene": as_transcripts,
+}.items():
+    case(feature, "Python")(partial(read_another_layout, write=write))
 
 
 @case("read and preview", "command line", target=0.5)
