@@ -27,9 +27,14 @@ MODELS = ["pattern", "fold-change", "level", "gaussian"]
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
+def simulate(n_genes):
+    times = (0, 1, 2, 4, 8, 16)
+    return realistic_experiment(n_genes, 3, times=times, n_replicates=2, flat_share=0.3)
+
+
 @pytest.fixture(scope="module")
 def simulation():
-    return realistic_experiment(900, 3, times=(0, 1, 2, 4, 8, 16), n_replicates=2, flat_share=0.3)
+    return simulate(900)
 
 
 @pytest.mark.parametrize("impute", [None, "gaussian"])
@@ -96,8 +101,8 @@ def test_a_draw_completes_the_clustered_genes_and_changes_nothing_observed(
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_how_often_genes_keep_their_cluster_foretells_the_complete_data(simulation, model):
-    whole = as_experiment(simulation)
+def test_how_often_genes_keep_their_cluster_foretells_the_complete_data(model):
+    whole = as_experiment(simulate(4000))
     gapped = replace(whole, values=whole.values.copy())
     gapped.values[::2] = with_gaps(whole, 0.45).values[::2]
     settings = Settings(model=model, clusters="3", covariance="VVI", all_genes=model == "level")
@@ -111,7 +116,7 @@ def test_how_often_genes_keep_their_cluster_foretells_the_complete_data(simulati
     has_gaps = genes["n_missing"] > 0
 
     assert genes["kept"][~has_gaps].mean() > max(0.95, genes["kept"][has_gaps].mean())
-    assert genes["kept"][has_gaps].mean() == pytest.approx(same[has_gaps].mean(), abs=0.06)
+    assert genes["kept"][has_gaps].mean() == pytest.approx(same[has_gaps].mean(), abs=0.04)
     assert same[genes["kept"] == 1].mean() > same[genes["kept"] < 0.8].mean() + 0.15
 
 

@@ -55,11 +55,14 @@ def posterior_mean(model: CountModel, state: State) -> FloatArray:
 
 
 def posterior_draw(model: CountModel, state: State, rng: np.random.Generator) -> FloatArray:
-    """Each gene's cluster from its posteriors, then its rates, then its counts."""
+    """Each gene's cluster from its posteriors, then its rates, then its missing counts."""
     clusters = rng.multinomial(1, state.posteriors.T).argmax(axis=1)
     means, uncertainty, dispersions = model.rates(state, clusters)
     rates = rng.gamma(1 / uncertainty, means * uncertainty)[model.matrix.design.cell_of_sample]
-    return negative_binomial(rates * model.offsets, dispersions, rng)
+    counts, missing = model.matrix.values.copy(), model.matrix.missing
+    dispersions = np.broadcast_to(dispersions, missing.shape)[missing]
+    counts[missing] = negative_binomial((rates * model.offsets)[missing], dispersions, rng)
+    return counts
 
 
 @dataclass
