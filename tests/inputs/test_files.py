@@ -122,6 +122,34 @@ def test_row_numbers_and_versioned_transcripts_are_not_taken_for_genes(table):
     assert dataset.values.tolist() == [[4, 6], [5, 6]]
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        "tx,symbol,gene|t1,U6,{0}|t2,U6,{0}|t3,U6,{1}",
+        "Gene name,Transcript stable ID,Gene stable ID|U6,t1,{0}|U6,t2,{0}|U6,t3,{1}",
+        "tx,biotype,locus,gene_name|t1,snRNA,{0},U6|t2,snRNA,{0},U6|t3,snRNA,{1},U6",
+        "tx,tx_name,locus,source,symbol|t1,U6-1,{0},x,U6|t2,U6-2,{0},x,U6|t3,U6-3,{1},x,U6",
+        "TXNAME SYMBOL GENEID|1 t1 U6 {0}|2 t2 U6 {0}|3 t3 U6 {1}",
+        "Transcripts of release 9,,||tx,symbol,gene|t1,U6,{0}|t2,U6,{0}|t3,U6,{1}",
+        "tx9,G9|t1,{0},U6|t2,{0},U6|t3,{1},U6",
+        "t1,{0},U6|t2,{0},U6|t3,{1},U6",
+    ],
+)
+@pytest.mark.parametrize("genes", [("G1", "G2"), ("ENSG0000001", "ENSG0000002")])
+def test_transcripts_are_summed_by_the_gene_id_wherever_its_column_stands(table, genes):
+    matrix = upload("id,0h,1h|t1,1,2|t2,3,4|t3,5,6")
+    dataset = read_dataset(matrix, transcripts=upload(table.format(*genes), "tx2gene.txt"))
+    assert dataset.genes.to_numpy().tolist() == [[gene, "U6"] for gene in genes]
+    assert dataset.values.tolist() == [[4, 6], [5, 6]]
+
+
+def test_the_gene_column_of_a_dataframe_or_of_a_table_without_headers_is_found():
+    matrix = upload("id,0h,1h|t1,1,2|t2,3,4")
+    frame = pd.DataFrame({"tx": ["t1", "t2"], "symbol": "U6", "gene_id": ["a", "b"]})
+    for table in (frame, upload("t1,U6,ENSG0000001|t2,U6,ENSG0000002")):
+        assert read_dataset(matrix, transcripts=table).values.tolist() == [[1, 2], [3, 4]]
+
+
 @pytest.mark.parametrize("second", ["a\t5|b\t6", "b\t6|a\t5"])
 def test_an_ambiguous_mark_in_one_of_several_files_is_asked_about(second):
     files = [upload("a\t1,234|b\t12,345", "0h.txt"), upload(second, "1h.txt")]

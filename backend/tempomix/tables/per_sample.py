@@ -9,15 +9,13 @@ import numpy as np
 import pandas as pd
 
 from tempomix.errors import InputError
-from tempomix.stats.arrays import FloatArray, IntArray
-from tempomix.tables.gene_names import lookup_keys
+from tempomix.stats.arrays import IntArray
 from tempomix.tables.grid import read_grid
 from tempomix.tables.limits import limits
 from tempomix.tables.matrix import Matrix, read_matrix
-from tempomix.tables.rows import Row, padded
 from tempomix.tables.sample_names import without_file_parts
 from tempomix.tables.uploads import Upload
-from tempomix.tables.wording import counted, listed
+from tempomix.tables.wording import counted
 
 _TOOL_OUTPUT = re.compile(
     r"(quant\.sf|abundance\.tsv|\.genes\.results|ReadsPerGene\.out\.tab)(\.gz)?$"
@@ -99,68 +97,6 @@ def _side_by_side(
             for block, own in zip(blocks, rows, strict=True)
         ]
     return np.hstack(blocks)
-
-
-def sum_transcripts(matrix: Matrix, table: list[Row]) -> Matrix:
-    """Sum rows by gene. The table's columns are told apart by what they hold."""
-    if matrix.ambiguous is not None and matrix.ambiguous.any():
-        line = matrix.lines[matrix.ambiguous.any(axis=1).argmax()]
-        raise InputError(
-            f"Line {line} of the matrix has a number such as 1,234, which can be read in two "
-            "ways. To sum transcripts, save the matrix without marks between thousands."
-        )
-    columns = pd.DataFrame(padded([row.cells[:20] for row in table]), dtype="str")
-    # GENCODE's FASTA headers, which salmon keeps, go on after the id.
-    wanted = lookup_keys(matrix.genes["gene"].str.replace(r"\|.*", "", regex=True))
-    keys = {column: lookup_keys(columns[column]) for column in columns}
-    known = pd.Index(wanted).unique()  # isin would convert these strings one by one
-    n_known = {column: (known.get_indexer(keys[column]) >= 0).sum() for column in columns}
-    source = max(n_known, key=n_known.__getitem__, default=None)
-    if len(keys) < 2 or not n_known[source]:
-        raise InputError(
-            "The transcript-to-gene table needs a column of the matrix's ids, such as "
-            f"{matrix.genes['gene'].iloc[0]}, and a column of genes."
-        )
-    others = [column for column in columns if column != source]
-    others = [
-        column
-        for column in others
-        if not _numbers_rows(columns[column]) and not _respells(columns[column], columns[source])
-    ] or others
-    lookup = columns[others].set_index(keys[source])
-    found = lookup[~lookup.index.duplicated()].reindex(wanted).fillna("").reset_index(drop=True)
-    is_known = found[others[0]] != ""
-    genes = pd.DataFrame({"gene": found[others[0]].where(is_known, matrix.genes["gene"])})
-    if len(others) > 1:
-        genes["symbol"] = found[others[1]]
-    values, first = sum_by_id(genes["gene"], matrix.values)
-    genes = genes.iloc[first].reset_index(drop=True)
-    notes = [f"Summed {counted(len(wanted), 'transcript')} into {counted(len(genes), 'row')}."]
-    if not is_known.all():
-        unknown = listed(matrix.genes["gene"][~is_known], 3)
-        notes.append(f"Transcripts that the table lacks keep rows of their own: {unknown}.")
-    return replace(
-        matrix, genes=genes, values=values, lines=matrix.lines[first], ambiguous=None,
-        notes=matrix.notes + notes,
-    )  # fmt: skip
-
-
-def _numbers_rows(column: pd.Series) -> bool:
-    """As R and pandas do when they write a table."""
-    body = column[1:]
-    return body.is_unique and body.str.isdigit().all() and column[:2].isin(["0", "1"]).any()
-
-
-def _respells(column: pd.Series, transcripts: pd.Series) -> bool:
-    """BioMart lists a transcript's id both with and without its version."""
-    body, ids = column[1:], transcripts[1:]
-    return not body.equals(ids) and lookup_keys(body).equals(lookup_keys(ids))
-
-
-def sum_by_id(ids: pd.Series, values: FloatArray) -> tuple[FloatArray, IntArray]:
-    """One row for each id, and where each first stood. A sum with a missing term is missing."""
-    sums = pd.DataFrame(values).groupby(ids.to_numpy(), sort=False).sum(skipna=False)
-    return np.ascontiguousarray(sums.to_numpy()), np.flatnonzero(~ids.duplicated())
 
 
 def _choose_strand(matrices: list[Matrix], notes: list[str]) -> list[Matrix]:

@@ -20,9 +20,10 @@ from tempomix.tables.grid import frame_grid
 from tempomix.tables.headers import distinct
 from tempomix.tables.limits import limits
 from tempomix.tables.matrix import Matrix, read_matrix
-from tempomix.tables.per_sample import read_files, sum_transcripts, tool_outputs
+from tempomix.tables.per_sample import read_files, tool_outputs
 from tempomix.tables.rows import first_rows, read_rows, text_rows
 from tempomix.tables.sample_sheet import LINE, is_sheet_header, read_sheet
+from tempomix.tables.transcripts import sum_transcripts
 from tempomix.tables.uploads import Source, Upload, unpack
 from tempomix.tables.wording import counted, listed
 
@@ -93,7 +94,8 @@ def read_dataset(
         if unused := [file.name for file in files if id(file) not in used]:
             matrix.notes.append(f"Did not use {listed(unused, 3)}.")
     if isinstance(transcripts, pd.DataFrame):
-        matrix = sum_transcripts(matrix, list(text_rows(transcripts.fillna("").to_numpy())))
+        cells = [transcripts.columns, *transcripts.fillna("").to_numpy()]
+        matrix = sum_transcripts(matrix, list(text_rows(cells)))
     elif transcripts is not None:
         matrix = sum_transcripts(matrix, read_rows(transcripts))
     counted_in = [

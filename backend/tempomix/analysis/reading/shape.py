@@ -12,9 +12,9 @@ from tempomix.analysis.reading_settings import ReadingSettings
 from tempomix.errors import InputError
 from tempomix.tables.headers import distinct, plain
 from tempomix.tables.limits import limits
-from tempomix.tables.per_sample import sum_by_id
 from tempomix.tables.sample_names import read_names
 from tempomix.tables.sample_sheet import LINE, columns_for, pair_samples
+from tempomix.tables.transcripts import sum_by_id
 from tempomix.tables.wording import counted, listed
 from tempomix.tables.workbooks import cell_text
 
