@@ -37,6 +37,12 @@ def lines(template, header=""):
             "mart.txt",
             lines("{gene}\t{term}\ta name\n", "Gene stable ID\tGO term accession\tName\n"),
         ),
+        ("titled.csv", lines("{gene},{term}\n", "Our sets,\n,\ngene,term\n")),
+        ("last.tsv", lines("a name\t{term}\t{gene}\n", "name\tterm\tgene\n")),
+        ("ids.tsv", lines("{gene}\tx\t{term}\n", "Gene stable ID\tGene name\tGO id\n")),
+        ("wide.csv", lines("C5,of {term},{term},{gene},x\n", "gs_cat,gs_name,gs_id,gene,note\n")),
+        ("worded.txt", "GO:0001\tgenes of growth\ta1\tb2\tc3\nGO:0002\tna\tc3\td4\n"),
+        ("members.csv", lines("{term},{gene}\n", "gene set,member\n")),
         ("topgo.map", "a1\tGO:0001\nb2\tGO:0001\nc3\tGO:0001, GO:0002\nd4\tGO:0002\ne5\t\n"),
         ("lists.tsv", "GO:0001\ta1,b2,c3\nGO:0002\tc3; d4\n"),
     ],
@@ -44,6 +50,17 @@ def lines(template, header=""):
 def test_every_layout_gives_the_same_sets(name, content):
     upload = Upload(name, content if isinstance(content, bytes) else content.encode())
     assert members(read_gene_sets(upload)) == SETS
+
+
+def test_a_table_with_headers_is_told_from_a_gmt_file_and_names_its_sets():
+    table = b"gene,GO domain,GO term name,GO id\na,bp,growth,GO:0001\nb,bp,growth,GO:0001\n"
+    assert read_gene_sets(Upload("x.csv", table)).sets.to_numpy().tolist() == [
+        ["GO:0001", "growth"]
+    ]
+    gmt = b"GO_GROWTH\tgenes of growth\ta\tb\nGO_DEATH\tna\tc\td\n"
+    assert members(read_gene_sets(Upload("x.txt", gmt)))["GO_GROWTH"] == {"a", "b"}
+    plain = b"a,Hh pathway,gene expression\nb,Hh pathway,gene expression\n"
+    assert members(read_gene_sets(Upload("x.csv", plain))) == {"Hh pathway": {"a", "b"}}
 
 
 def test_a_dataframe_is_read_like_a_table():

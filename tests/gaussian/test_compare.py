@@ -58,8 +58,9 @@ def test_the_table_its_cells_and_its_figure(analysis):
         lambda path: CLASSES.assign(gene=MATRIX.index.str.upper()).to_csv(path),
         lambda path: pd.concat([CLASSES, CLASSES]).to_csv(path, index=False),
         lambda path: CLASSES.to_excel(path, index=False, engine="xlsxwriter"),
+        lambda path: path.write(b"Table S1,\n,\n" + CLASSES.to_csv(index=False).encode()),
     ],
-    ids=["no header", "Excel CSV", "R", "reversed", "numbered capitals", "repeated", "workbook"],
+    ids=["no header", "Excel CSV", "R", "reversed", "capitals", "repeated", "workbook", "titled"],
 )
 def test_classes_as_users_save_them(analysis, tmp_path, write):
     with (tmp_path / "classes").open("wb") as file:

@@ -57,6 +57,9 @@ def _cells(source: Source | pd.DataFrame | pd.Series) -> pd.DataFrame:
         body = frame.convert_dtypes().astype("string").fillna("").to_numpy().tolist()
         return pd.DataFrame([list(map(str, frame.columns)), *body], dtype="str")
     rows = [row.cells for row in read_rows(source) if not row.cells[0].startswith("# ")]
+    top = next((position for position, cells in enumerate(rows) if any(cells[1:])), 0)
+    if top and any(map(_GENE_HEADER.fullmatch, filter(None, rows[top]))):
+        rows = rows[top:]  # without the title above the header
     if len(rows) > 1 and len(rows[0]) == len(rows[1]) - 1:  # R leaves out the row names' header
         rows[0] = ["", *rows[0]]
     return pd.DataFrame(padded(rows), dtype="str")

@@ -8,12 +8,13 @@ import pandas as pd
 
 from tempomix.errors import InputError
 from tempomix.stats.arrays import IntArray
-from tempomix.tables.rows import Row, read_rows, unclosed_quote
+from tempomix.tables.rows import Row, padded, read_rows, unclosed_quote
 from tempomix.tables.uploads import Source, unpack_one
 
 _ACCESSION = r"[A-Za-z_:-]*[0-9]{3,}"
 _ONTOLOGY_TERM = r"(?:GO|HP|MP|PO|FYPO|KEGG|DOID):[0-9]+"
 _NO_DESCRIPTION = r"(?i)|na|none|null|-|(?:https?://|www\.).*"
+_ABOUT_HEADER = re.compile(r"(?i)name|descr|term$")
 _GENE_HEADER = re.compile(r"(?i)(?:\w+[ _.])?(?:gene|symbol|locus|orf)s?(?:[ _.]?[a-z]+){0,2}")
 _SET_HEADER = re.compile(
     r"(?i)(?:\w+[ _.])?(?:(?:gene[ _.]?)?set|term|pathway|go|gs|category)s?(?:[ _.]?[a-z]+){0,2}"
@@ -51,10 +52,12 @@ def read_gene_sets(source: Source | pd.DataFrame, gene_column: int | None = None
                 raise unclosed_quote(name, line)
         if rows and not rows[0].cells[0] and _width(rows) == 3:  # R's row numbers
             rows = [Row(line, cells[1:]) for line, cells in rows]
-    if not has_header and not gene_column and _is_gmt(rows, name):
+    if not gene_column and (named := _by_headers(rows, name)) is not None:
+        table = _memberships(named)
+    elif not has_header and not gene_column and _is_gmt(rows, name):
         table = _from_gmt(rows)
     else:
-        table = _from_table(rows, name, gene_column, has_header)
+        table = _memberships(_by_position(rows, name, gene_column, has_header))
     table = table[(table["set"] != "") & (table["gene"] != "")].drop_duplicates(["set", "gene"])
     if table.empty:
         raise InputError(
@@ -64,9 +67,8 @@ def read_gene_sets(source: Source | pd.DataFrame, gene_column: int | None = None
 
     sets = table.drop_duplicates("set").reset_index(drop=True)
     # GO:0042254 needs its description, whereas HALLMARK_HYPOXIA says enough.
-    is_code = sets["set"].str.fullmatch(_ACCESSION)
     labels = sets["set"].mask(
-        is_code & ~sets["about"].str.fullmatch(_NO_DESCRIPTION), sets["about"]
+        _is_code(sets["set"]) & ~sets["about"].str.fullmatch(_NO_DESCRIPTION), sets["about"]
     )
     gene_codes, genes = pd.factorize(table["gene"])
     return GeneSets(
@@ -104,30 +106,60 @@ def _from_gmt(rows: list[Row]) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=["set", "about", "gene"]).explode("gene").astype("str")
 
 
-def _from_table(
+def _header_row(rows: list[Row]) -> int | None:
+    """The first below any title, if it names genes and sets, and its words are no data."""
+    top = next((n for n, row in enumerate(rows) if any(row.cells[1:])), None)
+    if top is None:
+        return None
+    words = set(filter(None, rows[top].cells))
+    names_both = any(map(_GENE_HEADER.fullmatch, words)) and any(map(_SET_HEADER.fullmatch, words))
+    recurs = any(words & set(row.cells) for row in rows[top + 1 : top + 20])
+    return top if names_both and not recurs else None
+
+
+def _by_headers(rows: list[Row], name: str) -> pd.DataFrame | None:
+    """The columns set, about and gene, wherever the headers say that they stand."""
+    if ".gmt" in name.lower() or (top := _header_row(rows)) is None:
+        return None
+    headers, body, width = rows[top].cells, rows[top + 1 :], _width(rows)
+    of_sets = [n for n, header in enumerate(headers) if _SET_HEADER.fullmatch(header)]
+    rest = [n for n in range(len(headers[:width])) if n not in of_sets]
+    of_genes = [n for n in rest if width == 2 or _GENE_HEADER.fullmatch(headers[n])]
+    if not of_genes or not body or _width(rows[top : top + 1]) < width:
+        return None
+    table = pd.DataFrame(padded([headers, *(cells for _, cells in body)]), dtype="str")[1:]
+    # Of a set's id, name and category, the id is the most varied, or else the most like a code.
+    sets = max(of_sets, key=lambda n: (table[n].nunique(), _is_code(table[n][:100]).mean()))
+    if width > 3 and table[sets].is_unique:  # as in a GMT file, whose first line is no header
+        return None
+    others = [n for n in range(width) if n != sets and n not in of_genes]
+    about = [n for n in others if len(others) == 1 or _ABOUT_HEADER.search(headers[n])]
+    columns = {"set": table[sets], "about": table[about[0]] if about else ""}
+    return pd.DataFrame({**columns, "gene": table[of_genes[0]]})
+
+
+def _is_code(sets: pd.Series) -> pd.Series:
+    return sets.str.fullmatch(_ACCESSION)
+
+
+def _by_position(
     rows: list[Row], name: str, gene_column: int | None, has_header: bool
 ) -> pd.DataFrame:
-    """A third column, as BioMart adds, describes the set."""
+    """The first two columns hold the genes and the sets, and a third describes the set."""
     if _width(rows) > 3:
         raise InputError(
             f"{name} has {_width(rows)} columns, but is not a GMT file, which gives each set one "
-            "line. Keep two columns: the gene and the set."
+            "line. Keep two columns, the gene and the set, or give them the headers gene and set."
         )
-    table = pd.DataFrame([[*cells, "", ""][:3] for _, cells in rows], columns=range(3), dtype="str")
-    headers = table.iloc[:1, :2].to_numpy().ravel().tolist()
-    of_sets = [bool(_SET_HEADER.fullmatch(header)) for header in headers]
-    of_genes = [bool(_GENE_HEADER.fullmatch(header)) for header in headers]
-    if has_header or (any(of_sets) and any(of_genes)):
-        table = table[1:]
+    top = 0 if has_header else _header_row(rows)
+    body = rows if top is None else rows[top + 1 :]
+    table = pd.DataFrame([[*cells, "", ""][:3] for _, cells in body], columns=range(3), dtype="str")
+    genes = gene_column - 1 if gene_column else _likelier_genes(table)
+    return pd.DataFrame({"set": table[1 - genes], "about": table[2], "gene": table[genes]})
 
-    if gene_column:
-        genes = gene_column - 1
-    elif sum(of_sets) == 1 and any(of_genes):
-        genes = of_sets.index(False)
-    else:
-        genes = _likelier_genes(table)
-    pairs = pd.DataFrame({"set": table[1 - genes], "about": table[2], "gene": table[genes]})
-    # One cell may list a set's genes, or a gene's GO terms.
+
+def _memberships(pairs: pd.DataFrame) -> pd.DataFrame:
+    """A line for each, as one cell may list a set's genes or a gene's GO terms."""
     if (lists_terms := pairs["set"].str.count(_ONTOLOGY_TERM) > 1).any():
         terms = pairs["set"].str.findall(_ONTOLOGY_TERM)
         pairs = pairs.assign(set=terms.where(lists_terms, pairs["set"])).explode("set")
