@@ -6,7 +6,7 @@ import pandas as pd
 
 from tempomix.errors import InputError
 from tempomix.tables.gene_names import match_genes
-from tempomix.tables.rows import padded, read_rows
+from tempomix.tables.rows import below_title, padded, read_rows
 from tempomix.tables.uploads import Source
 
 MOST_CLASSES = 200
@@ -56,10 +56,11 @@ def _cells(source: Source | pd.DataFrame | pd.Series) -> pd.DataFrame:
         frame = source if isinstance(source.index, pd.RangeIndex) else source.reset_index()
         body = frame.convert_dtypes().astype("string").fillna("").to_numpy().tolist()
         return pd.DataFrame([list(map(str, frame.columns)), *body], dtype="str")
-    rows = [row.cells for row in read_rows(source) if not row.cells[0].startswith("# ")]
-    top = next((position for position, cells in enumerate(rows) if any(cells[1:])), 0)
-    if top and any(map(_GENE_HEADER.fullmatch, filter(None, rows[top]))):
-        rows = rows[top:]  # without the title above the header
+    lines = [row for row in read_rows(source) if not row.cells[0].startswith("# ")]
+    table = below_title(lines)
+    if table and any(map(_GENE_HEADER.fullmatch, filter(None, table[0].cells))):
+        lines = table
+    rows = [row.cells for row in lines]
     if len(rows) > 1 and len(rows[0]) == len(rows[1]) - 1:  # R leaves out the row names' header
         rows[0] = ["", *rows[0]]
     return pd.DataFrame(padded(rows), dtype="str")

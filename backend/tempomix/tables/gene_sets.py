@@ -8,7 +8,7 @@ import pandas as pd
 
 from tempomix.errors import InputError
 from tempomix.stats.arrays import IntArray
-from tempomix.tables.rows import Row, padded, read_rows, unclosed_quote
+from tempomix.tables.rows import Row, below_title, padded, read_rows, unclosed_quote
 from tempomix.tables.uploads import Source, unpack_one
 
 _ACCESSION = r"[A-Za-z_:-]*[0-9]{3,}"
@@ -106,28 +106,27 @@ def _from_gmt(rows: list[Row]) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=["set", "about", "gene"]).explode("gene").astype("str")
 
 
-def _header_row(rows: list[Row]) -> int | None:
-    """The first below any title, if it names genes and sets, and its words are no data."""
-    top = next((n for n, row in enumerate(rows) if any(row.cells[1:])), None)
-    if top is None:
-        return None
-    words = set(filter(None, rows[top].cells))
+def _from_header_on(rows: list[Row]) -> list[Row]:
+    """Empty unless the row below any title names genes and sets, in words that are no data."""
+    if not (rows := below_title(rows)):
+        return []
+    words = set(filter(None, rows[0].cells))
     names_both = any(map(_GENE_HEADER.fullmatch, words)) and any(map(_SET_HEADER.fullmatch, words))
-    recurs = any(words & set(row.cells) for row in rows[top + 1 : top + 20])
-    return top if names_both and not recurs else None
+    recurs = any(words & set(row.cells) for row in rows[1:20])
+    return rows if names_both and not recurs else []
 
 
 def _by_headers(rows: list[Row], name: str) -> pd.DataFrame | None:
     """The columns set, about and gene, wherever the headers say that they stand."""
-    if ".gmt" in name.lower() or (top := _header_row(rows)) is None:
+    if ".gmt" in name.lower() or not (rows := _from_header_on(rows)):
         return None
-    headers, body, width = rows[top].cells, rows[top + 1 :], _width(rows)
+    headers, body, width = rows[0].cells, rows[1:], _width(rows)
     of_sets = [n for n, header in enumerate(headers) if _SET_HEADER.fullmatch(header)]
     rest = [n for n in range(len(headers[:width])) if n not in of_sets]
     of_genes = [n for n in rest if width == 2 or _GENE_HEADER.fullmatch(headers[n])]
-    if not of_genes or not body or _width(rows[top : top + 1]) < width:
+    if not of_genes or not body or _width(rows[:1]) < width:
         return None
-    table = pd.DataFrame(padded([headers, *(cells for _, cells in body)]), dtype="str")[1:]
+    table = pd.DataFrame(padded([cells for _, cells in rows]), dtype="str")[1:]
     # Of a set's id, name and category, the id is the most varied, or else the most like a code.
     sets = max(of_sets, key=lambda n: (table[n].nunique(), _is_code(table[n][:100]).mean()))
     if width > 3 and table[sets].is_unique:  # as in a GMT file, whose first line is no header
@@ -151,8 +150,8 @@ def _by_position(
             f"{name} has {_width(rows)} columns, but is not a GMT file, which gives each set one "
             "line. Keep two columns, the gene and the set, or give them the headers gene and set."
         )
-    top = 0 if has_header else _header_row(rows)
-    body = rows if top is None else rows[top + 1 :]
+    headed = rows if has_header else _from_header_on(rows)
+    body = headed[1:] if headed else rows
     table = pd.DataFrame([[*cells, "", ""][:3] for _, cells in body], columns=range(3), dtype="str")
     genes = gene_column - 1 if gene_column else _likelier_genes(table)
     return pd.DataFrame({"set": table[1 - genes], "about": table[2], "gene": table[genes]})

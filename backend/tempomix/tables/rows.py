@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +56,11 @@ def text_rows(sheet: Iterable[Iterable[object]]) -> Iterator[Row]:
     for line, cells in enumerate(sheet, start=1):
         if any(texts := [cell_text(cell) for cell in cells]):
             yield Row(line, texts)
+
+
+def below_title(rows: list[Row]) -> list[Row]:
+    """From the first row that has more than its first cell."""
+    return list(dropwhile(lambda row: not any(row.cells[1:]), rows))
 
 
 def padded(rows: list[list[str]]) -> list[list[str]]:

@@ -10,7 +10,7 @@ from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.tables.gene_names import lookup_keys
 from tempomix.tables.headers import DESCRIPTIVE, GENE_ID, SYMBOL, plain
 from tempomix.tables.matrix import Matrix
-from tempomix.tables.rows import Row, padded
+from tempomix.tables.rows import Row, below_title, padded
 from tempomix.tables.wording import counted, listed
 
 _MOST_COLUMNS = 20
@@ -57,8 +57,8 @@ def sum_transcripts(matrix: Matrix, table: list[Row]) -> Matrix:
 
 
 def _headers(table: list[Row], source: int, width: int) -> list[str]:
-    """Of the first row that is wider than a title, unless it has a transcript's digits."""
-    cells = next((row.cells for row in table if any(row.cells[1:])), [])
+    """Of the first row below any title, unless it has a transcript's digits."""
+    cells = next((row.cells for row in below_title(table)), [])
     if any(map(str.isdigit, "".join(cells[source : source + 1]))):
         return [""] * width
     # R writes no header over its row numbers.
