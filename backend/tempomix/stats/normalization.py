@@ -58,6 +58,7 @@ class _LogRatios:
         self.n_usable = self.weights.sum(axis=0)
         self.logs = np.log(np.where(self.usable, counts, 1))
         self.logs -= self.weights * (self.logs.sum(axis=0) / self.n_usable)
+        self.squares = np.einsum("sj,sj->j", self.logs, self.logs)
 
     def lean(self, factors: FloatArray) -> FloatArray:
         return factors @ self.weights / self.n_usable
@@ -71,10 +72,9 @@ class _LogRatios:
 
     def steadiest(self, n_genes: int, factors: FloatArray) -> tuple[IntArray, FloatArray]:
         """The genes that vary least once normalised by their own means, and those means."""
-        squares = np.einsum("sj,sj->j", self.logs, self.logs)
         for _ in range(_ROUNDS):
             lean = self.lean(factors)
-            scatter = squares - 2 * factors @ self.logs + factors**2 @ self.weights
+            scatter = self.squares - 2 * factors @ self.logs + factors**2 @ self.weights
             variances = (scatter - self.n_usable * lean**2) / np.maximum(self.n_usable - 1, 1)
             kept = (variances <= np.partition(variances, n_genes)[n_genes]) * 1.0
             totals = self.logs @ kept + self.weights @ (kept * lean)
