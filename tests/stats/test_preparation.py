@@ -14,7 +14,6 @@ from tempomix.stats.false_discovery import benjamini_hochberg
 from tempomix.stats.normalization import median_of_ratios
 from tempomix.stats.regression import regress
 from tempomix.stats.simulation import realistic_experiment
-from tempomix.stats.threads import thread_pool
 
 EDGER = Path(__file__).parent / "references" / "edger.tsv"
 
@@ -95,8 +94,7 @@ def test_regression_reaches_scipys_maximum():
     counts = data.counts.T + 1
     counts[3, 2] = np.nan
     predictors = np.vander(np.log1p(data.times), 3)
-    with thread_pool() as threads:
-        fit = regress(counts, data.size_factors, predictors, np.full(8, 0.1), threads)
+    fit = regress(counts, data.size_factors, predictors, np.full(8, 0.1))
 
     for gene, deviance in zip(counts.T, fit.deviances, strict=True):
 

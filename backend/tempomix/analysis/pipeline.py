@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import contextmanager
-from functools import cache
 from threading import Event
 
 from tempomix.analysis.example import as_experiment
@@ -19,7 +18,7 @@ from tempomix.analysis.starting import Starter
 from tempomix.errors import InputError
 from tempomix.stats.driver import Stopping, climb
 from tempomix.stats.simulation import realistic_experiment
-from tempomix.stats.threads import thread_pool
+from tempomix.stats.threads import abandon, executor, single_threaded_blas
 from tempomix.tables.wording import counted
 
 _AUTO_AT_LEAST, _AUTO_AT_MOST, _AUTO_LOOK_AHEAD = 6, 20, 2
@@ -29,6 +28,7 @@ _SECONDS_BETWEEN_REPORTS = 0.2
 _FEWEST_VALUES_FOR_THREADS = 15_000  # on fewer, they mostly wait for the interpreter
 
 
+@single_threaded_blas()
 def run_analysis(
     experiment: Experiment, settings: Settings, listener: Listener | None = None
 ) -> Result:
@@ -39,8 +39,7 @@ def run_analysis(
     report(Progress(0, "Preparing the genes"))
     if settings.impute and experiment.filled is None:
         experiment = _imputed(experiment, settings, report)
-    with thread_pool():
-        setup = set_up(experiment, settings)
+    setup = set_up(experiment, settings)
     numbers = _cluster_numbers(setup, settings)
     fits: tuple[Fit, ...] = ()
     fraction = _SHARE_OF_PREPARATION
@@ -99,11 +98,19 @@ def _fitting(setup: Setup, settings: Settings) -> Iterator[Callable[[int], list[
     stopping = Stopping(settings.tolerance, settings.max_iterations, checkpoint)
     starters = [Starter(model, settings, stopping) for model in setup.models]
     layout = setup.prepared.layout
-    with thread_pool(setup.prepared.scaled.size > _FEWEST_VALUES_FOR_THREADS) as threads:
-        try:
-            yield cache(lambda n: [threads.submit(_fit, s, n, layout) for s in starters])
-        finally:
-            stopped.set()
+    threads = executor(setup.prepared.scaled.size > _FEWEST_VALUES_FOR_THREADS)
+    begun: dict[int, list[Future[Fit]]] = {}
+
+    def begin(n_clusters: int) -> list[Future[Fit]]:
+        if n_clusters not in begun:
+            begun[n_clusters] = [threads.submit(_fit, s, n_clusters, layout) for s in starters]
+        return begun[n_clusters]
+
+    try:
+        yield begin
+    finally:
+        stopped.set()
+        abandon(task for tasks in begun.values() for task in tasks)
 
 
 def _fit(starter: Starter, n_clusters: int, layout: Layout) -> Fit:

@@ -20,7 +20,7 @@ from tempomix.stats.false_discovery import (
 from tempomix.stats.normalization import median_of_ratios
 from tempomix.stats.ordering import canonical_form
 from tempomix.stats.pooling import Pooled, pool
-from tempomix.stats.threads import thread_pool
+from tempomix.stats.threads import single_threaded_blas
 
 PSEUDOCOUNT = 0.5
 
@@ -103,9 +103,9 @@ def screen(experiment: Experiment, settings: Settings, test: bool = True) -> Scr
         tested = np.flatnonzero(expressed & (highest > 0))
         if len(tested):
             means = pooled.counts.sum(axis=0)[tested] / pooled.exposures.sum(axis=0)[tested]
-            with thread_pool() as threads:
+            with single_threaded_blas():
                 tested_counts = counts.take(tested, axis=1)
-                tester = ChangeTest(tested_counts, means, size_factors, layout.design, threads)
+                tester = ChangeTest(tested_counts, means, size_factors, layout.design)
                 change = adjusted_change(tester, experiment, settings, layout, notes)
             dispersions[tested], p_values[tested] = change.dispersions, change.p_values
             q_values[tested] = benjamini_hochberg(change.p_values)

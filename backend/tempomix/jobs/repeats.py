@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from tempomix.analysis.result import Listener, Progress
-from tempomix.stats.threads import thread_pool
+from tempomix.stats.threads import parallel_map, single_threaded_blas
 
 _REPEATS_PER_PART = 4
 
@@ -27,7 +27,9 @@ def run_part(
         message = f"{name} {numbers[0] + len(done) + 1} of {n_repeats}"
         listener(Progress(len(done) / len(numbers), message))
 
-    with thread_pool() as threads:
-        for outcome in threads.map(lambda number: repeat(number, checkpoint), numbers):
-            done.append(outcome)  # one by one, for the checkpoint to count
-    return np.array(done)
+    def run(number: int) -> np.ndarray:
+        done.append(outcome := repeat(number, checkpoint))
+        return outcome
+
+    with single_threaded_blas():
+        return np.array(parallel_map(run, numbers))

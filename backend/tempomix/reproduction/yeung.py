@@ -19,7 +19,7 @@ from tempomix.stats.class_simulation import SLIDE_DESIGNS, Classes, gaussian_des
 from tempomix.stats.rand import rand_indices
 from tempomix.stats.simulation import Simulation
 from tempomix.stats.stability import cross_table
-from tempomix.stats.threads import thread_pool
+from tempomix.stats.threads import single_threaded_blas
 
 Rows = list[dict[str, Any]]
 _SLIDES_EXAMPLE = [[2, 0, 0, 0], [0, 0, 0, 3], [1, 4, 0, 0], [1, 1, 7, 1]]
@@ -74,7 +74,7 @@ def structures(setting: Setting) -> pd.DataFrame:
 def _imitation(source: tuple[str, Classes | None], design: str, seed: int) -> Rows:
     data = SLIDE_DESIGNS[design](seed=seed, source=source[1])
     n_classes = len(data.curves)
-    with thread_pool():
+    with single_threaded_blas():
         partitions = list(cast(data.counts, range(n_classes, n_classes + 1), seed))
     found = [_ari(data, labels) for labels in partitions if labels is not None]
     scores = _scores(data, _GENERATED_BY[design], seed)

@@ -4,7 +4,6 @@ The test follows Lund et al. (2012): deviances at a dispersion trend, whose gene
 is shrunk by empirical Bayes (Smyth 2004).
 """
 
-from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
@@ -45,7 +44,6 @@ class ChangeTest:
     """(n_genes,) mean normalised counts."""
     size_factors: FloatArray
     design: Design
-    threads: Executor
 
     def __post_init__(self) -> None:
         self.course = course_predictors(self.design)
@@ -106,7 +104,7 @@ class ChangeTest:
         predictors = np.hstack([course, contrasts])
         # Where gaps leave a batch only its zeros, an unpenalised effect would run off to infinity.
         penalties = np.repeat([0, _BATCH_PRECISION], [course.shape[1], contrasts.shape[1]])
-        return regress(counts, self.size_factors, predictors, dispersions, self.threads, penalties)
+        return regress(counts, self.size_factors, predictors, dispersions, penalties)
 
     def _cells_observed(self) -> IntArray:
         observed, cells = ~np.isnan(self.counts), self.design.cell_of_sample

@@ -1,12 +1,13 @@
 """A negative-binomial regression for every gene, fitted a block of genes at a time."""
 
-from concurrent.futures import Executor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from tempomix.stats.arrays import BoolArray, FloatArray
 from tempomix.stats.kernels import add_multiple, exp, kernel, log, solve_each
+from tempomix.stats.threads import over_genes
 
 _LANES = 64
 _GENES_PER_TASK = 32 * _LANES
@@ -40,7 +41,6 @@ def regress(
     size_factors: FloatArray,
     predictors: FloatArray,
     dispersions: FloatArray,
-    threads: Executor,
     penalties: FloatArray | None = None,
 ) -> Regression:
     """`counts` is (n_samples, n_genes), NaN where missing; `predictors` has a row per sample.
@@ -56,11 +56,7 @@ def regress(
     model = _Model(size_factors, np.ascontiguousarray(predictors), linked, penalties)
     fitted = np.empty((n_predictors + 3, n_genes))
 
-    def fit_from(first: int) -> None:
-        last = min(first + _GENES_PER_TASK, n_genes)
-        _regress(counts, model, dispersions, first, last, fitted)
-
-    list(threads.map(fit_from, range(0, n_genes, _GENES_PER_TASK)))
+    over_genes(partial(_regress, counts, model, dispersions, fitted), n_genes, _GENES_PER_TASK)
     return Regression(fitted[:-3], fitted[-3], fitted[-2], fitted[-1])
 
 
@@ -69,9 +65,9 @@ def _regress(
     all_counts: FloatArray,
     model: _Model,
     all_dispersions: FloatArray,
+    fitted: FloatArray,
     start: int,
     stop: int,
-    fitted: FloatArray,
 ) -> None:
     n_samples, n_predictors = model.predictors.shape
     counts, means = np.empty((n_samples, _LANES)), np.empty((n_samples, _LANES))

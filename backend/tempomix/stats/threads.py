@@ -1,11 +1,12 @@
-"""The threads that fits and blocks of genes are spread over."""
+"""The threads that fits and blocks of genes are spread over, and the limit on BLAS's own."""
 
 import os
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from functools import cache, partial
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -13,14 +14,12 @@ from threadpoolctl import ThreadpoolController
 _GENES_PER_SPAN = 4096
 
 T = TypeVar("T")
-
-_blas = cache(ThreadpoolController)
 _this_thread = threading.local()
 
 
-class _Pool(ThreadPoolExecutor):
+class _Executor(ThreadPoolExecutor):
     def __init__(self, size: int) -> None:
-        super().__init__(size, initializer=setattr, initargs=(_this_thread, "pool", self))
+        super().__init__(size, initializer=setattr, initargs=(_this_thread, "executor", self))
         self._size, self._unfinished = size, set[Future[Any]]()
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
@@ -30,36 +29,86 @@ class _Pool(ThreadPoolExecutor):
         return future
 
     @property
-    def has_idle_thread(self) -> bool:
-        return len(self._unfinished) < self._size
+    def n_idle(self) -> int:
+        return self._size - len(self._unfinished)
+
+
+_executor_of_size = cache(_Executor)
+# A forked child has none of its parent's threads, and would wait for them for ever.
+os.register_at_fork(after_in_child=_executor_of_size.cache_clear)
 
 
 def n_threads() -> int:
     return max(1, int(os.environ.get("TEMPOMIX_THREADS") or min(os.cpu_count() or 1, 8)))
 
 
-@contextmanager
-def thread_pool(is_worth_sharing: bool = True) -> Iterator[Executor]:
-    """BLAS is held to one thread meanwhile, so that sums round alike on any number of cores."""
-    pool = _Pool(n_threads() if is_worth_sharing else 1)
-    with _blas().limit(limits=1, user_api="blas"):
+def executor(is_worth_sharing: bool = True) -> _Executor:
+    """The process's threads or, for work that would only queue for the interpreter, just one."""
+    return _executor_of_size(n_threads() if is_worth_sharing else 1)
+
+
+def abandon(futures: Iterable[Future[Any]]) -> None:
+    """Cancel those that have not begun, and wait for the rest to end."""
+    wait([future for future in futures if not future.cancel()])
+
+
+def parallel_map(work: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
+    """`work` of each item, in order. This thread takes part, so calls can be nested."""
+    waiting, done = deque(enumerate(items)), dict[int, T]()
+
+    def take_items() -> None:
         try:
-            yield pool
+            while waiting:
+                try:
+                    position, item = waiting.popleft()
+                except IndexError:  # Another thread took the last one.
+                    return
+                done[position] = work(item)
         finally:
-            pool.shutdown(cancel_futures=True)
+            waiting.clear()
+
+    own: _Executor | None = getattr(_this_thread, "executor", None)
+    threads = own or executor()
+    n_helpers = min(threads.n_idle - (own is None), len(waiting) - 1)
+    helpers = [threads.submit(take_items) for _ in range(n_helpers)]
+    try:
+        take_items()
+    finally:
+        abandon(helpers)
+    for helper in helpers:
+        if not helper.cancelled():
+            helper.result()
+    return [done[position] for position in range(len(done))]
 
 
-def over_genes(work: Callable[[int, int], T], n_genes: int) -> list[T]:
-    """`work(start, stop)` for each span of genes. On a pool's thread, its idle threads help.
+def over_genes(work: Callable[[int, int], T], n_genes: int, span: int = _GENES_PER_SPAN) -> list[T]:
+    """`work(start, stop)` for each span of genes.
 
-    The spans are the same whoever does them, so that sums over them round alike.
+    The spans are the same whichever thread does them, so that sums over them round alike.
     """
-    starts = range(0, n_genes, _GENES_PER_SPAN)
-    tasks = [partial(work, start, min(start + _GENES_PER_SPAN, n_genes)) for start in starts]
-    pool: _Pool | None = getattr(_this_thread, "pool", None)
-    if len(tasks) == 1 or not (pool and pool.has_idle_thread):
-        return [task() for task in tasks]
-    offers = {pool.submit(task): task for task in tasks}
-    # Helpers take offers from the front, and this thread takes them back from the end.
-    own = {offer: task() for offer, task in reversed(offers.items()) if offer.cancel()}
-    return [own[offer] if offer in own else offer.result() for offer in offers]
+    if n_genes <= span:
+        return [work(0, n_genes)]
+    starts = range(0, n_genes, span)
+    return parallel_map(lambda start: work(start, min(start + span, n_genes)), starts)
+
+
+_blas = cache(ThreadpoolController)
+_blas_lock, _blas_limit = threading.Lock(), ExitStack()
+_n_blas_users = 0
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Makes sums round alike on any number of cores. The last user to leave lifts the limit."""
+    global _n_blas_users
+    with _blas_lock:
+        if not _n_blas_users:
+            _blas_limit.enter_context(_blas().limit(limits=1, user_api="blas"))
+        _n_blas_users += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _n_blas_users -= 1
+            if not _n_blas_users:
+                _blas_limit.close()

@@ -11,7 +11,7 @@ from tempomix.analysis.settings import ModelName, Settings
 from tempomix.errors import InputError
 from tempomix.stats.arrays import IntArray
 from tempomix.stats.baselines import BASELINES
-from tempomix.stats.threads import thread_pool
+from tempomix.stats.threads import single_threaded_blas
 
 _USUAL_MOST_CLUSTERS, _MOST_CLUSTERS_FOR_CLASSES = 10, 20
 _PARTICULAR_TO_A_MODEL = ("algorithm", "start", "start_values", "distribution", "curve", "degree")
@@ -74,7 +74,7 @@ def _baseline(result: Result, name: str, numbers: range, listener: Listener) -> 
     partitions = list[Partition]()
     if len(profiles) < 2:
         return Sweep()
-    with thread_pool():
+    with single_threaded_blas():
         for labels in BASELINES[name](profiles, numbers, result.settings.seed):
             listener(Progress(len(partitions) / len(numbers), f"Running {name}"))
             if labels is not None:

@@ -19,7 +19,7 @@ from tempomix.stats.driver import Climb, Step, Stopping
 from tempomix.stats.mixture import Mixture, as_proportions, expect, from_memberships
 from tempomix.stats.partitions import memberships_of, split
 from tempomix.stats.starts import Attempt
-from tempomix.stats.threads import thread_pool
+from tempomix.stats.threads import single_threaded_blas
 
 _FEWEST_GENES_TO_SPLIT = 4
 
@@ -50,7 +50,7 @@ def apply_edit(result: Result, edit: Edit, checkpoint: Callable[[], None] = lamb
     """A result with one fit, whose clusters are numbered afresh by their peaks."""
     parent, settings = result.fit_with(edit.n_clusters, edit.covariance), result.settings
     layout = result.prepared.layout
-    with thread_pool():
+    with single_threaded_blas():
         models = set_up(result.experiment, settings).models
         model = next(model for model in models if model.covariance == parent.score.covariance)
         stopping = Stopping(settings.tolerance, settings.max_iterations, checkpoint)

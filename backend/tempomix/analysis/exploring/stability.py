@@ -19,7 +19,7 @@ from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.driver import Stopping, climb
 from tempomix.stats.mixture import expect
 from tempomix.stats.stability import recovery, redraw_counts, replicate_variances
-from tempomix.stats.threads import thread_pool
+from tempomix.stats.threads import parallel_map, single_threaded_blas
 
 RESAMPLES, MOST_RESAMPLES = 20, 200
 STABLE, UNSTABLE = 0.75, 0.6
@@ -45,8 +45,8 @@ class Stability:
 def assess_stability(result: Result, fit: Fit, n_resamples: int = RESAMPLES) -> Stability:
     if not 1 <= n_resamples <= MOST_RESAMPLES:
         raise InputError(f"The number of resamples must be from 1 to {MOST_RESAMPLES}.")
-    with thread_pool() as threads:
-        refits = threads.map(lambda number: refit_labels(result, fit, number), range(n_resamples))
+    with single_threaded_blas():
+        refits = parallel_map(lambda number: refit_labels(result, fit, number), range(n_resamples))
         return summarize_refits(result, fit, list(refits))
 
 

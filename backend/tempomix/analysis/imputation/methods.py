@@ -16,7 +16,7 @@ from tempomix.stats.imputation.matrix import Matrix
 from tempomix.stats.imputation.neighbors import nearest_genes
 from tempomix.stats.mixture import Family, Mixture, expect
 from tempomix.stats.ordering import canonical_form
-from tempomix.stats.threads import thread_pool
+from tempomix.stats.threads import single_threaded_blas
 
 DESCRIPTIONS: dict[ImputeMethod, str] = {
     "zero": "zeros",
@@ -114,7 +114,7 @@ def estimate(
         "posterior-mean": lambda: where_detected(matrix, posterior_mean, settings.model == "level"),
         "gaussian": lambda: where_detected(matrix, conditional_mean),
     }
-    with thread_pool():
+    with single_threaded_blas():
         return work[method]()
 
 

@@ -18,7 +18,7 @@ from tempomix.stats.imputation.counts import posterior_draw
 from tempomix.stats.imputation.gaussian import conditional_draw
 from tempomix.stats.imputation.matrix import Matrix
 from tempomix.stats.mixture import expect, from_memberships
-from tempomix.stats.threads import thread_pool
+from tempomix.stats.threads import parallel_map, single_threaded_blas
 
 DRAWS, MOST_DRAWS = 20, 200
 SECURE = 0.9
@@ -68,8 +68,8 @@ def obstacle(result: Result) -> str | None:
 def impute_repeatedly(result: Result, fit: Fit, n_draws: int = DRAWS) -> MultipleImputation:
     if not 1 <= n_draws <= MOST_DRAWS:
         raise InputError(f"The number of draws must be from 1 to {MOST_DRAWS}.")
-    with thread_pool() as threads:
-        draws = threads.map(lambda number: labels_of_draw(result, fit, number), range(n_draws))
+    with single_threaded_blas():
+        draws = parallel_map(lambda number: labels_of_draw(result, fit, number), range(n_draws))
         return summarize_draws(result, fit, np.array(list(draws)))
 
 

@@ -14,7 +14,6 @@ from tempomix.stats.mixture import Family, State
 from tempomix.stats.pattern import PatternEvaluation, PatternFamily
 from tempomix.stats.pooling import pool
 from tempomix.stats.simulation import negative_binomial
-from tempomix.stats.threads import thread_pool
 
 _FEWEST_GENES_TO_SHAPE_CLUSTERS = 20
 _LEAST_BATCH_EFFECT = 0.3
@@ -98,9 +97,8 @@ class PatternCounts:
         matrix = self.matrix
         counts, design = matrix.values, matrix.design
         means = np.nansum(counts, axis=0) / (matrix.size_factors @ ~matrix.missing)
-        with thread_pool() as threads:
-            test = ChangeTest(counts, means, matrix.size_factors, design, threads)
-            change = test.run(matrix.batches if test.batches_matter(matrix.batches) else None)
+        test = ChangeTest(counts, means, matrix.size_factors, design)
+        change = test.run(matrix.batches if test.batches_matter(matrix.batches) else None)
         # Gaps can confound a gene's batches with its time points, and then the effects run wild.
         self.offsets = np.maximum(
             change.offsets, _LEAST_BATCH_EFFECT * matrix.size_factors[:, None]

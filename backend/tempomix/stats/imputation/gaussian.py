@@ -17,7 +17,7 @@ from tempomix.stats.imputation.mixtures import Fitter
 from tempomix.stats.mixture import Family, Mixture, State, expect, from_memberships
 from tempomix.stats.partitions import k_means, memberships_of
 from tempomix.stats.profiles import observed_mean
-from tempomix.stats.threads import thread_pool
+from tempomix.stats.threads import parallel_map
 
 _GENES_TO_FIT = 10_000
 _GENES_PER_CLUSTER_AND_SAMPLE = 20
@@ -43,8 +43,7 @@ def conditional_means(matrix: Matrix, seed: int, checkpoint: Callable[[], None])
         return filled(state._replace(posteriors=state.posteriors**_TEMPERING))
 
     n_fits = int(np.clip(mixtures.n_clusters // 4, _FEWEST_FITS, _MOST_FITS))
-    with thread_pool() as threads:
-        return mixtures.estimates(sum(threads.map(predict, range(n_fits)), np.zeros(1)) / n_fits)
+    return mixtures.estimates(sum(parallel_map(predict, range(n_fits)), np.zeros(1)) / n_fits)
 
 
 def conditional_draw(

@@ -12,7 +12,7 @@ from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 from tempomix.stats.imputation.matrix import Matrix
 from tempomix.stats.imputation.simple import sample_means
 from tempomix.stats.kernels import inlined, kernel
-from tempomix.stats.threads import thread_pool
+from tempomix.stats.threads import parallel_map
 
 _GENES_PER_TASK = 256
 _DONORS_PER_BLOCK = 512
@@ -33,6 +33,7 @@ def nearest_genes(matrix: Matrix, n_neighbors: int, checkpoint: Callable[[], Non
     powers = np.hstack([observed, values, squares], dtype=np.float32)
 
     def fill(genes: IntArray) -> None:
+        checkpoint()
         gaps, samples = (index.copy() for index in np.nonzero(~observed[genes]))
         shape = len(gaps), n_neighbors
         ends = np.searchsorted(gaps, np.arange(len(genes) + 1))
@@ -51,9 +52,7 @@ def nearest_genes(matrix: Matrix, n_neighbors: int, checkpoint: Callable[[], Non
 
     incomplete = np.flatnonzero(matrix.missing.any(axis=0))
     tasks = np.array_split(incomplete, len(incomplete) // _GENES_PER_TASK + 1)
-    with thread_pool() as threads:
-        for _ in threads.map(fill, tasks):
-            checkpoint()
+    parallel_map(fill, tasks)
     return estimates
 
 
