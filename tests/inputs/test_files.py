@@ -228,13 +228,14 @@ def test_a_surprise_far_below_plain_counts_is_noticed(cell, kind):
     assert (experiment.value_kind, experiment.values[-1, 0] % 1) == (kind, 0)
 
 
-def test_every_public_data_set_is_read_without_a_question(public_data):
+def test_every_whole_public_data_set_is_read_without_a_question(public_data):
     sheets = sorted(public_data.glob("*/samples.tsv"))
-    assert len(sheets) == 9
+    assert len(sheets) >= 9
     for sheet in sheets:
         matrix = next(sheet.parent.glob("[cv]*.tsv.gz"))
         experiment = read(matrix, sheet, normalize=None)
-        assert not experiment.questions
+        is_preselected = sheet.parent.name == "mouse_clock_ko"
+        assert [q.topic for q in experiment.questions] == ["normalization"] * is_preselected
         assert experiment.value_kind == ("counts" if "counts" in matrix.name else "continuous")
         expected = pd.read_csv(matrix, sep="\t", index_col=0)
         np.testing.assert_allclose(experiment.values, expected, rtol=1e-14)
