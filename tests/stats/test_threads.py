@@ -3,7 +3,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 
 from tempomix.analysis.example import as_experiment
 from tempomix.analysis.pipeline import run_analysis
@@ -65,11 +65,12 @@ def test_overlapping_fits_give_the_process_its_blas_threads_back():
 
         run_analysis(experiment, Settings(clusters="2"), listen)
 
-    with threadpool_limits(2, "blas"), ThreadPoolExecutor(2) as users:
+    before = blas_threads()
+    with ThreadPoolExecutor(2) as users:
         first = users.submit(fit, first_began, second_began)
         assert first_began.wait(60)
         second = users.submit(fit, second_began, first_ended)
         first.result()
         first_ended.set()
         second.result()
-        assert (meanwhile, set(blas_threads())) == ([1, 1], {2})
+        assert (meanwhile, set(blas_threads())) == ([1, 1], set(before))

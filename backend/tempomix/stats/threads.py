@@ -33,9 +33,13 @@ class _Executor(ThreadPoolExecutor):
         return self._size - len(self._unfinished)
 
 
-_executor_of_size = cache(_Executor)
+@cache
+def _executor_for(purpose: str, size: int) -> _Executor:
+    return _Executor(size)
+
+
 # A forked child has none of its parent's threads, and would wait for them for ever.
-os.register_at_fork(after_in_child=_executor_of_size.cache_clear)
+os.register_at_fork(after_in_child=_executor_for.cache_clear)
 
 
 def n_threads() -> int:
@@ -44,7 +48,7 @@ def n_threads() -> int:
 
 def executor(is_worth_sharing: bool = True) -> _Executor:
     """The process's threads or, for work that would only queue for the interpreter, just one."""
-    return _executor_of_size(n_threads() if is_worth_sharing else 1)
+    return _executor_for("fits", n_threads() if is_worth_sharing else 1)
 
 
 def abandon(futures: Iterable[Future[Any]]) -> None:
@@ -93,22 +97,33 @@ def over_genes(work: Callable[[int, int], T], n_genes: int, span: int = _GENES_P
 
 
 _blas = cache(ThreadpoolController)
-_blas_lock, _blas_limit = threading.Lock(), ExitStack()
+_blas_limit = ExitStack()
 _n_blas_users = 0
 
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
     """Makes sums round alike on any number of cores. The last user to leave lifts the limit."""
-    global _n_blas_users
-    with _blas_lock:
-        if not _n_blas_users:
-            _blas_limit.enter_context(_blas().limit(limits=1, user_api="blas"))
-        _n_blas_users += 1
+    _count_blas_users(+1)
     try:
-        yield
+        with _limit_blas():  # MKL keeps a limit for each thread.
+            yield
     finally:
-        with _blas_lock:
-            _n_blas_users -= 1
-            if not _n_blas_users:
-                _blas_limit.close()
+        _count_blas_users(-1)
+
+
+def _limit_blas() -> Any:
+    return _blas().limit(limits=1, user_api="blas")
+
+
+def _count_blas_users(change: int) -> None:
+    def count() -> None:
+        global _n_blas_users
+        _n_blas_users += change
+        if _n_blas_users == change:
+            _blas_limit.enter_context(_limit_blas())
+        elif not _n_blas_users:
+            _blas_limit.close()
+
+    # OpenBLAS has one limit for the process, which only the thread that set it may lift.
+    _executor_for("BLAS", 1).submit(count).result()
