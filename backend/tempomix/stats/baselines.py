@@ -11,7 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
-from tempomix.stats.kernels import kernel
+from tempomix.stats.compilation import kernel
 from tempomix.stats.partitions import memberships_of
 from tempomix.stats.profiles import directions, observed_mean
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
-from tempomix.stats.kernels import inlined, kernel
+from tempomix.stats.compilation import inlined, kernel
 
 _NEGLIGIBLE_WEIGHT = 1e-12
 

@@ -7,7 +7,8 @@ to work on, for which NumPy's calls would cost more than that pass does.
 import numpy as np
 
 from tempomix.stats.arrays import BoolArray, FloatArray
-from tempomix.stats.kernels import BLOCK, add_multiple, kernel
+from tempomix.stats.compilation import kernel
+from tempomix.stats.kernels import BLOCK, add_multiple
 
 LOG_2_PI = np.log(2 * np.pi)
 TINY = 1e-100

@@ -1,4 +1,4 @@
-"""How loops are compiled, and special functions written so that those loops vectorise.
+"""Special functions and small solvers, written so that compiled loops vectorise.
 
 A call to the C library's exp or log forces a loop to take one element at a time. These inlined
 polynomials agree with SciPy to about 1e-12 and let it take a whole register of genes.
@@ -7,23 +7,15 @@ polynomials agree with SciPy to about 1e-12 and let it take a whole register of 
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 
 from tempomix.stats.arrays import BoolArray, FloatArray
+from tempomix.stats.compilation import inlined, kernel
 
 BLOCK = 256
 """Genes that a kernel takes at once: few enough to stay in the processor's cache."""
 
-# NaN marks a missing cell, so the fast-math flags that assume there is none stay off.
-_OPTIONS: dict[str, Any] = {
-    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
-    "error_model": "numpy",
-}
-# Kernels are inlined too. Otherwise a call reaches one copy of its target when freshly compiled and
-# another when loaded from the cache, and the two round differently.
-inlined = njit(forceinline=True, **_OPTIONS)
-kernel = njit(forceinline=True, cache=True, nogil=True, **_OPTIONS)
 
 _LOG_2 = 0.6931471805599453
 _HALF_LOG_2_PI = 0.9189385332046727

@@ -5,16 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tempomix.stats.arrays import FloatArray, IntArray
-from tempomix.stats.kernels import (
-    digamma,
-    exp,
-    inlined,
-    kernel,
-    log,
-    log_gamma,
-    solve_each,
-    trigamma,
-)
+from tempomix.stats.compilation import inlined, kernel
+from tempomix.stats.kernels import digamma, exp, log, log_gamma, solve_each, trigamma
 
 _NEGLIGIBLE_POSTERIOR = 1e-10
 _LARGEST_LOG_MEAN = 60.0

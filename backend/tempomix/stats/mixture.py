@@ -8,7 +8,8 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 
 from tempomix.stats.arrays import FloatArray, IntArray
-from tempomix.stats.kernels import add_multiple, exp, kernel, log
+from tempomix.stats.compilation import kernel
+from tempomix.stats.kernels import add_multiple, exp, log
 
 LEAST_PROPORTION = 1e-12
 

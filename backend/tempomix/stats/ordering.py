@@ -3,7 +3,8 @@
 import numpy as np
 
 from tempomix.stats.arrays import FloatArray, IntArray
-from tempomix.stats.kernels import bits_of, kernel
+from tempomix.stats.compilation import kernel
+from tempomix.stats.kernels import bits_of
 
 
 def canonical_form(values: FloatArray, columns: IntArray) -> tuple[IntArray, FloatArray]:

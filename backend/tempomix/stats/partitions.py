@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from tempomix.stats.arrays import FloatArray, IntArray
-from tempomix.stats.kernels import kernel
+from tempomix.stats.compilation import kernel
 
 _STEPS = 10
 

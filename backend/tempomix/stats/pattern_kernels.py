@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tempomix.stats.arrays import FloatArray
-from tempomix.stats.kernels import BLOCK, digamma, exp, inlined, kernel, log, log_gamma, trigamma
+from tempomix.stats.compilation import inlined, kernel
+from tempomix.stats.kernels import BLOCK, digamma, exp, log, log_gamma, trigamma
 from tempomix.stats.pooling import Pooled
 
 _FIXED_POINT_STEPS = 2

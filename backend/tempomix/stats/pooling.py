@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tempomix.stats.arrays import FloatArray, IntArray
+from tempomix.stats.compilation import kernel
 from tempomix.stats.design import Design
-from tempomix.stats.kernels import kernel, log
+from tempomix.stats.kernels import log
 
 _LEAST_AMPLITUDE = 0.01
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tempomix.stats.arrays import BoolArray, FloatArray
-from tempomix.stats.kernels import add_multiple, exp, kernel, log, solve_each
+from tempomix.stats.compilation import kernel
+from tempomix.stats.kernels import add_multiple, exp, log, solve_each
 from tempomix.stats.threads import over_genes
 
 _LANES = 64

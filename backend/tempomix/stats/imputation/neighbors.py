@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
+from tempomix.stats.compilation import inlined, kernel
 from tempomix.stats.imputation.matrix import Matrix
 from tempomix.stats.imputation.simple import sample_means
-from tempomix.stats.kernels import inlined, kernel
 from tempomix.stats.threads import parallel_map
 
 _GENES_PER_TASK = 256
