@@ -10,11 +10,11 @@ from sklearn.mixture import GaussianMixture
 
 from benchmarks.harness import Outcome, Timing, case, timed, timed_command, timed_r, timed_tempomix
 from benchmarks.inputs import HUGE, LARGE, REAL, SMALL, TENTH, THESIS, Input
-from tempomix.analysis.models import set_up
+from tempomix.analysis.models.registry import ModelName
 from tempomix.analysis.pipeline import run_analysis
+from tempomix.analysis.preparation import screen
 from tempomix.analysis.result import Result
-from tempomix.analysis.screening import screen
-from tempomix.analysis.settings import ModelName, Settings
+from tempomix.analysis.settings import Settings
 from tempomix.stats.information import uncertainty
 from tempomix.stats.mixture import expect, from_memberships
 from tempomix.stats.partitions import memberships_of
@@ -33,7 +33,7 @@ def quality(data: Input, result: Result, labels: np.ndarray | None = None) -> st
     """The ARI if the true clusters are the model's kind, or else how well the labels fit."""
     labels = result.recommended.labels if labels is None else labels
     if result.settings.model == "level" and data.name != THESIS:
-        family = set_up(result.experiment, result.settings).models[0].family
+        family = result.candidate_of(result.recommended, result.values).family
         kinds, labels = np.unique(labels, return_inverse=True)
         mixture = from_memberships(family, memberships_of(labels, len(kinds)))
         return f"log L {expect(family, mixture).log_likelihood / len(labels):.2f} a gene"
@@ -142,7 +142,7 @@ for feature, options in {
 @case("standard errors, 6 clusters", "Python")
 def standard_errors(data: Input) -> Outcome:
     result = run_analysis(data.experiment, Settings(clusters="6"))
-    family = set_up(result.experiment, result.settings).models[0].family
+    family = result.candidate_of(result.recommended, result.values).family
     return Outcome(timed(partial(uncertainty, family, expect(family, result.recommended.mixture))))
 
 

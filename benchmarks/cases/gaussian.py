@@ -20,7 +20,6 @@ from benchmarks.harness import Outcome, Timing, case, timed, timed_r, timed_temp
 from benchmarks.inputs import LARGE, SMALL, Input
 from tempomix.analysis.comparing.rivals import sweep
 from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.models import set_up
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.reading_settings import Sample
 from tempomix.analysis.settings import Settings
@@ -63,7 +62,9 @@ def mclust(data: Input, values: np.ndarray, structure: str) -> tuple[str, Timing
 
 
 def against(data: Input, structure: str, peer: Peer) -> Outcome:
-    values = set_up(data.experiment, Settings(model="gaussian")).prepared.scaled.astype(float)
+    values = run_analysis(
+        data.experiment, Settings(model="gaussian", covariance="EII", clusters="1")
+    ).scaled.astype(float)
     samples = tuple(Sample(name=str(time), time=time) for time in range(values.shape[1]))
     genes = pd.DataFrame({"gene": np.arange(len(values)).astype(str)})
     settings = Settings.from_options(

@@ -94,7 +94,7 @@ def test_a_declared_batch_costs_almost_nothing():
 @pytest.mark.parametrize(("batch_effect", "noticed"), [(0, False), (0.3, True)])
 def test_replicate_labels_count_as_donors_only_if_they_matter(batch_effect, noticed):
     notes = analysed(realistic_experiment(batch_effect=batch_effect), clusters=2).prepared.notes
-    assert any("donor" in note for note in notes) == noticed
+    assert any("donor" in note.text for note in notes) == noticed
 
 
 @pytest.mark.parametrize("model", ["pattern", "fold-change", "level"])

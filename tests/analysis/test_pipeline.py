@@ -76,7 +76,7 @@ def test_a_fit_that_did_not_converge_is_marked_and_passed_over():
     settings = {"algorithm": "em", "max_iterations": 2, "tolerance": 1e-3, "clusters": "1-8"}
     result = analysed(thesis_design(size=2, n_genes=5000), **settings, **AS_IN_THESIS)
     best = result.fits[result.recommendation.best_bic].score
-    assert "did not converge" in best.flaws[0]
+    assert "did not converge" in best.flaws[0].text
     assert not result.recommended.score.flaws
 
 

@@ -60,7 +60,7 @@ def test_a_panel_draws_the_fitted_curve_its_band_and_only_its_own_sure_genes(res
 def test_ribbons_are_quantiles_of_the_cluster(result, fit):
     options = PanelOptions(style="ribbons", conditions="apart")
     outer, inner, *_ = panel_figure(result, fit, 1, options)["data"]
-    members = pd.DataFrame(result.prepared.scaled[fit.labels == 1, :6])
+    members = pd.DataFrame(result.scaled[fit.labels == 1, :6])
     np.testing.assert_allclose(outer["y"][:6], members.quantile(0.95), rtol=1e-4)
     np.testing.assert_allclose(inner["y"][:5:-1], members.quantile(0.25), rtol=1e-4)
 
@@ -114,7 +114,7 @@ def test_a_curve_equal_to_a_gene_is_drawn_through_its_counts(experiment, transfo
     result = run_analysis(experiment, settings)
     counts = on_scale(result, "counts").values
     gene = counts.min(axis=1).argsort()[len(counts) * 9 // 10]
-    curve = on_scale_of_gene(result, gene, result.prepared.scaled[gene])
+    curve = on_scale_of_gene(result, gene, result.scaled[gene])
     np.testing.assert_allclose(curve, counts[gene], rtol=0.01)
 
 

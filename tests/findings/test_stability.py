@@ -60,6 +60,9 @@ def test_every_model_and_kind_of_value_tells_true_from_over_split(kind):
     counts, sheet, _ = as_tables(
         thesis_design("four-clusters", 20) if kind == "level" else simulation
     )
+    if kind == "fold-change":  # Its clusters are true ones only if their genes are alike in size.
+        counts = counts[abs(simulation.profiles.std(axis=1) - 1) < 0.15]
+        sheet["size_factor"] = simulation.size_factors
     gaussian = {"model": "gaussian", "covariance": "VII", "normalize": kind == "gaussian"}
     settings = {
         "fold-change": {"model": kind, "normalize": True},

@@ -36,7 +36,7 @@ def test_a_gaussian_fit_saves_its_check_of_the_transforms(study, analysis, tmp_p
     assert table.loc[table["is_used"], "transform"].tolist() == ["log-standardize"]
     assert 'id="normality"' in (tmp_path / "report.html").read_text()
     assert len(gaussian.plot.normality().layout.annotations) >= len(table)
-    with pytest.raises(InputError, match="Only the gaussian"):
+    with pytest.raises(InputError, match="does not transform"):
         analysis.table("normality")
 
 

@@ -244,7 +244,7 @@ def test_smooth_curves_have_fewer_parameters():
         ({"start": "sEMQN5"}, "Quasi-Newton fitting is for the count models"),
         ({"transform": "log"}, r'gene g\d+ is negative in "s\d"'),
         ({"transform": "sqrt"}, "logged already"),
-        ({"min_fold_change": 1000}, "0 genes vary"),
+        ({"min_fold_change": 1000}, "No gene passes the filter"),
     ],
 )
 def test_refusals(settings, message):

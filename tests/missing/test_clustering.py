@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from tempomix.analysis.example import as_experiment, as_tables
 from tempomix.analysis.imputation import complete
-from tempomix.analysis.imputation.multiple import drawn_experiment, impute_repeatedly
+from tempomix.analysis.imputation.multiple import drawn_values, impute_repeatedly
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.reading.build import build_experiment
 from tempomix.analysis.reading.dataset import read_dataset
@@ -90,7 +90,7 @@ def test_a_draw_completes_the_clustered_genes_and_changes_nothing_observed(
     gapped = with_gaps(as_experiment(simulation))
     result = run_analysis(gapped, Settings(model=model, clusters="3", impute=impute))
     first, again, second = (
-        drawn_experiment(result, result.recommended, number).values for number in (0, 0, 1)
+        drawn_values(result, result.recommended, number).T for number in (0, 0, 1)
     )
     given = gapped.values[np.ix_(result.prepared.rows, result.prepared.layout.columns)]
     observed = ~np.isnan(given)

@@ -8,7 +8,8 @@ from sklearn.impute import KNNImputer
 
 from tempomix.analysis.example import as_experiment
 from tempomix.analysis.imputation import complete, impute_experiment
-from tempomix.analysis.imputation.methods import Excerpt, count_model
+from tempomix.analysis.imputation.methods import Excerpt
+from tempomix.analysis.models.registry import model_named
 from tempomix.analysis.reading.build import build_experiment
 from tempomix.analysis.reading.dataset import read_dataset
 from tempomix.analysis.settings import ImputeMethod, Settings
@@ -129,7 +130,9 @@ def test_clust_gives_a_gene_the_mean_of_its_own_cluster():
 
 def fitted_counts(experiment, **options):
     settings = Settings(**options)
-    model = count_model(Excerpt.of(experiment, settings, by_depth=True).matrix, settings)
+    model = model_named(settings.model).unfitted(
+        Excerpt.of(experiment, settings, by_depth=True).matrix, settings
+    )
     mixture = best_mixture(model.shaping, range(4, 5), 0, lambda: None)
     return model, expect(model.family, mixture)
 

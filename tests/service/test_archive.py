@@ -1,6 +1,7 @@
 import io
 import json
 from dataclasses import dataclass, fields, replace
+from unittest.mock import patch
 from zipfile import ZipFile
 
 import numpy as np
@@ -15,9 +16,11 @@ from tempomix.analysis.reading.build import build_experiment
 from tempomix.analysis.result import Result
 from tempomix.analysis.settings import Settings
 from tempomix.jobs.execution import run_queued_jobs
-from tempomix.store.archive import MANIFEST, read_archive, write_archive
+from tempomix.store.archive import MANIFEST
 from tempomix.store.errors import NewerFormat
+from tempomix.store.format import load, save
 from tempomix.store.results import ResultWriter
+from tempomix.store.stored_types import STORED_FIELDS
 
 
 @dataclass(frozen=True)
@@ -54,15 +57,16 @@ def assert_same(actual, expected):
 def test_a_value_comes_back_as_it_was(tmp_path_factory, array, names, sets, number):
     path = tmp_path_factory.getbasetemp() / "specimen.zip"
     specimen = Specimen(array, pd.DataFrame([names], columns=names), sets, number)
-    write_archive(path, specimen)
-    assert_same(read_archive(path, Specimen), specimen)
+    with patch.dict(STORED_FIELDS, {Specimen: list(vars(specimen))}):
+        save(path, specimen)
+        assert_same(load(path, Specimen), specimen)
 
 
 @pytest.mark.parametrize(("largest", "n_bytes"), [(2**24, 4), (2**24 + 1, 8), (0.1, 8), (1e300, 8)])
 def test_counts_take_half_the_room_only_if_none_would_change(tmp_path, largest, n_bytes):
     counts = np.r_[np.nan, np.arange(9998), largest]
-    write_archive(tmp_path / "a.zip", counts)
-    assert_same(read_archive(tmp_path / "a.zip", np.ndarray), counts)
+    save(tmp_path / "a.zip", counts)
+    assert_same(load(tmp_path / "a.zip", np.ndarray), counts)
     assert (tmp_path / "a.zip").stat().st_size // len(counts) == n_bytes
 
 
@@ -75,8 +79,8 @@ def test_a_result_comes_back_as_it_was_and_each_fit_is_written_once(tmp_path, da
     writer.write(result)
     assert len(list((tmp_path / "parts").iterdir())) == 1 + 3
 
-    write_archive(tmp_path / "whole.zip", result)
-    assert_same(read_archive(tmp_path / "whole.zip", Result), result)
+    save(tmp_path / "whole.zip", result)
+    assert_same(load(tmp_path / "whole.zip", Result), result)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +105,7 @@ def test_a_result_has_its_own_matrix_only_if_that_differs_from_the_upload(
     store = make_jobs().store
     row = store.analysis(row.id)
     assert_same(store.result(row), run_analysis(build_experiment(dataset, options), options))
-    base = read_archive(store.attempt_folder(row.job) / row.job.outline["base_file"], Result)
+    base = load(store.attempt_folder(row.job) / row.job.outline["base_file"], Result)
     matrices = {name: getattr(base.experiment, name) for name in ("values", "unrounded")}
     assert [name for name, m in matrices.items() if m is not None and not m.size] == as_uploaded
 
@@ -113,19 +117,19 @@ def test_a_pickle_is_not_read(tmp_path):
         archive.writestr(MANIFEST, json.dumps({"format": 1, "value": {"array": "0.npy"}}))
         archive.writestr("0.npy", pickled.getvalue())
     with pytest.raises(ValueError, match="allow_pickle"):
-        read_archive(tmp_path / "a.zip", np.ndarray)
+        load(tmp_path / "a.zip", np.ndarray)
 
 
 def test_a_newer_file_is_refused(tmp_path):
     with ZipFile(tmp_path / "a.zip", "w") as archive:
         archive.writestr(MANIFEST, json.dumps({"format": 99, "value": 1}))
     with pytest.raises(NewerFormat):
-        read_archive(tmp_path / "a.zip", int)
+        load(tmp_path / "a.zip", int)
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
-    write_archive(tmp_path / "a.zip", 1)
+    save(tmp_path / "a.zip", 1)
     with pytest.raises(TypeError):
-        write_archive(tmp_path / "a.zip", [np.zeros(3), object()])
-    assert read_archive(tmp_path / "a.zip", int) == 1
+        save(tmp_path / "a.zip", [np.zeros(3), object()])
+    assert load(tmp_path / "a.zip", int) == 1
     assert [path.name for path in tmp_path.iterdir()] == ["a.zip"]

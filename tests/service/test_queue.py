@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 from pydantic import BaseModel
 
-from tempomix.analysis.result import Progress
 from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
 from tempomix.jobs.execution import Attempt, run_queued_jobs
 from tempomix.jobs.kind import Derivation, Study, all_kinds
+from tempomix.progress import Progress
 from tempomix.store.errors import Conflict, QueueFull
 from tests.support.jobs import QUICK
 

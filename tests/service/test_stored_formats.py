@@ -1,37 +1,152 @@
-import json
-import tarfile
-from pathlib import Path
+"""What any release stored opens whole, and gives what that release gave."""
 
+import dataclasses
+import io
+import json
+import lzma
+import re
+import shutil
+
+import numpy as np
+import pandas as pd
 import pytest
 
-from tempomix.jobs.kind import all_kinds
-from tempomix.store.archive import FORMAT_VERSION
-from tempomix.store.rows import StudyRow
+import tempomix
+from tempomix.analysis.preparation import prepare
+from tempomix.jobs.execution import run_queued_jobs
+from tempomix.notes import Note
+from tempomix.store.backup import restore
+from tempomix.store.errors import Unreadable
+from tempomix.store.format import FORMAT_VERSION, from_plain, to_plain
+from tempomix.store.stored_types import STORED_FIELDS
+from tests.support.stores import STORES, edited_outputs, stored_outputs
+
+NAMES = sorted(path.name.removesuffix(".tar.xz") for path in STORES.glob("*.tar.xz"))
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_store_of_each_format_opens_whole(make_jobs, make_client, tmp_path, version):
-    with tarfile.open(Path(__file__).parent / "stores" / f"format-{version}.tar.xz") as stored:
-        stored.extractall(tmp_path / "data", filter="data")
-    jobs, client = make_jobs(), make_client()
-    expected = json.loads((tmp_path / "data" / "expected.json").read_text())
-    (collection,) = client.get("/gene-sets").json()
-    assert len(expected) == client.get("/analyses").json()["total"] == 4
+@pytest.fixture(params=NAMES)
+def released(request, tmp_path):
+    """Unpacks a store as the test's own, and gives the outputs of the release that wrote it."""
+    shutil.unpack_archive(STORES / f"{request.param}.tar.xz", tmp_path / "data", filter="data")
+    with lzma.open(STORES / f"{request.param}.json.xz") as file:
+        return json.load(file)
 
-    names = []
-    for analysis_id, values in expected.items():
-        analysis = client.get(f"/analyses/{analysis_id}").json()
-        fit = jobs.store.result(jobs.store.analysis(analysis_id)).recommended
-        assert (analysis["bic"][0]["bic"], fit.labels.tolist()) == (values["bic"], values["labels"])
-        path = f"/analyses/{analysis_id}/fits/{fit.n_clusters}"
-        client.get(f"{path}/files/tables.xlsx?gene_sets={collection['id']}").raise_for_status()
-        names += [row["name"] for row in client.get(f"{path}/clusters").json()["clusters"]]
-    assert "early" in names
 
-    dataset_id = analysis["dataset_id"]
-    assert client.get(f"/datasets/{dataset_id}").json()["n_genes"] == 40
-    (classes,) = jobs.store.class_tables(dataset_id)
-    assert len(jobs.store.class_table(dataset_id, classes.id)[1]) == 40
-    with jobs.store.transaction() as session:
-        study = session.query(StudyRow).one()
-    assert len(jobs.outcomes(all_kinds()[study.kind], study.id)[0]) == 2
+def table_of(text):
+    return pd.read_table(io.StringIO(text))
+
+
+def assert_holds(actual, expected, where):
+    """A later release may add keys and columns, and may change nothing that was there."""
+    if isinstance(expected, dict):
+        for key, item in expected.items():
+            assert_holds(actual[key], item, f"{where} {key}")
+    elif isinstance(expected, list):
+        for pair in zip(actual, expected, strict=True):
+            assert_holds(*pair, where)
+    elif isinstance(expected, float):
+        assert actual == pytest.approx(expected, rel=1e-6, abs=1e-9), where
+    else:
+        assert actual == expected, where
+
+
+def sentences_of(methods):
+    """Format 1 did not record the versions of its libraries, and gave the running ones."""
+    return sorted(re.split(r"(?<=\.)\s+", re.sub(r" \(Python .*?\)", "", methods)))
+
+
+def assert_same_outputs(actual, expected):
+    assert actual.keys() == expected.keys()
+    for route, text in expected.items():
+        if "methods.txt" in route:
+            assert sentences_of(actual[route]) == sentences_of(text)
+        elif text.startswith(("{", "[")):
+            assert_holds(json.loads(actual[route]), json.loads(text), route)
+        else:
+            table = table_of(text)
+            pd.testing.assert_frame_equal(table_of(actual[route])[table.columns], table, obj=route)
+
+
+def test_each_format_has_a_store():
+    assert {f"format-{version}" for version in range(1, FORMAT_VERSION + 1)} <= set(NAMES)
+
+
+def test_a_store_opens_whole(released, jobs, client):
+    assert_same_outputs(stored_outputs(jobs, client), released["stored"])
+    for row in jobs.store.analyses()[0]:
+        fit = f"/analyses/{row.id}/fits/{jobs.store.result(row).recommended.n_clusters}"
+        for name in ("report.html", "tables.xlsx"):
+            client.get(f"{fit}/files/{name}").raise_for_status()
+
+
+def test_a_backup_of_format_1_restores_whole(tmp_path, jobs, client):
+    restore(jobs.store, STORES / "format-1-varied.backup.zip")
+    with lzma.open(STORES / "format-1-varied.json.xz") as file:
+        assert_same_outputs(stored_outputs(jobs, client), json.load(file)["stored"])
+
+
+@pytest.fixture
+def without_screening(monkeypatch):
+    """Stands for any later change to the screening, which a stored fit must not feel."""
+    for name in ("screen_counts", "screen_values"):
+        monkeypatch.setattr(f"{prepare.__module__}.{name}", None)
+
+
+def test_edits_give_what_the_release_gave(released, jobs, client, without_screening):
+    actual = edited_outputs(jobs, client)
+    assert actual.keys() == released["edited"].keys()
+    for edit, text in released["edited"].items():
+        table = table_of(text)
+        # Format 1 kept no batch effects, and those that are estimated anew differ a little.
+        pd.testing.assert_frame_equal(
+            table_of(actual[edit])[table.columns], table, rtol=0.01, atol=0.005, obj=edit
+        )
+
+
+def test_refits_use_the_genes_that_were_clustered(released, jobs, client, without_screening):
+    scores = []
+    for row in jobs.store.analyses()[0]:
+        fit = f"/analyses/{row.id}/fits/{jobs.store.result(row).recommended.n_clusters}"
+        client.post(f"{fit}/stability?resamples=3").raise_for_status()
+        run_queued_jobs(jobs.store, "worker")
+        genes = table_of(client.get(f"{fit}/files/genes.tsv?resamples=3").text)
+        assert genes["stability"].notna().equals(genes["cluster"].notna())
+        scores.append(genes["stability"].mean())
+    assert np.mean(scores) > 0.75  # Misaligned genes would come back by chance alone.
+
+
+def test_an_old_analysis_names_the_version_that_fitted_it(jobs, client):
+    restore(jobs.store, STORES / "format-1-varied.backup.zip")
+    (row,), _ = jobs.store.analyses(search="TPM")
+    child = client.post(f"/analyses/{row.id}/fits/3/edits", json={"merge": [1, 3]}).json()
+    run_queued_jobs(jobs.store, "worker")
+    assert tempomix.__version__ != "0.1.0"
+    for fit in (f"/analyses/{row.id}/fits/3", f"/analyses/{child['id']}/fits/2"):
+        assert client.get(f"{fit}/files/analysis.json").json()["software_version"] == "0.1.0"
+        assert "analysed with Tempomix 0.1.0. " in client.get(f"{fit}/methods").json()["paragraph"]
+        assert "late" in [c["name"] for c in client.get(f"{fit}/clusters").json()["clusters"]]
+    assert (
+        f"edit was made with Tempomix {tempomix.__version__}" in client.get(f"{fit}/methods").text
+    )
+
+
+@pytest.mark.parametrize("kind", STORED_FIELDS, ids=lambda kind: kind.__name__)
+def test_every_field_of_a_stored_type_is_stored(kind):
+    if dataclasses.is_dataclass(kind):
+        names = [field.name for field in dataclasses.fields(kind)]
+    else:
+        names = list(getattr(kind, "model_fields", None) or kind._fields)
+    assert STORED_FIELDS[kind] == names
+
+
+@pytest.mark.parametrize("change", [{"unit_of_time": "hour"}, {}], ids=["renamed", "added"])
+def test_a_field_that_was_renamed_or_added_with_no_upgrade_is_refused(change):
+    stored = to_plain(tempomix.Settings(time_unit="hour"))
+    del stored["time_unit"]
+    with pytest.raises(Unreadable, match="time"):
+        from_plain(tempomix.Settings, stored | change)
+
+
+def test_an_unknown_field_of_a_dataclass_is_refused():
+    with pytest.raises(Unreadable, match="severity"):
+        from_plain(list[Note], [to_plain(Note("code", "text")) | {"severity": 1}])

@@ -8,7 +8,7 @@ import pytest
 from scipy import optimize, stats
 
 from tempomix.analysis.example import as_experiment
-from tempomix.analysis.screening import screen
+from tempomix.analysis.preparation.count_screening import screen_counts
 from tempomix.analysis.settings import Settings
 from tempomix.stats.false_discovery import benjamini_hochberg
 from tempomix.stats.normalization import median_of_ratios
@@ -23,7 +23,7 @@ def compared():
     data = realistic_experiment(3000, flat_share=0.8, seed=11)
     edger = pd.read_csv(EDGER, sep="\t", comment="#")
     np.testing.assert_array_equal(edger["total"], data.counts.sum(axis=1))
-    return data, screen(as_experiment(data), Settings(min_count=0)), edger
+    return data, screen_counts(as_experiment(data), Settings(min_count=0)), edger
 
 
 def test_size_factors_agree_with_edger(compared):
@@ -53,7 +53,7 @@ def test_few_of_the_genes_kept_are_flat(n_replicates, missing):
     for seed in range(3):
         data = realistic_experiment(flat_share=0.8, n_replicates=n_replicates, seed=seed)
         data.counts[np.random.default_rng(seed).random(data.counts.shape) < missing] = np.nan
-        ours = screen(as_experiment(data), Settings())
+        ours = screen_counts(as_experiment(data), Settings())
         flat.extend(data.labels[ours.in_upload_order(ours.q_values) <= 0.05] == 0)
     assert len(flat) > 1000
     assert np.mean(flat) <= 0.07
@@ -71,7 +71,7 @@ def test_a_large_group_moving_one_way_does_not_bend_the_size_factors(missing):
 def test_flat_genes_stay_flat_when_most_genes_change(n_clusters, flat_share, missing):
     data = realistic_experiment(n_clusters=n_clusters, flat_share=flat_share)
     data.counts[np.random.default_rng(0).random(data.counts.shape) < missing] = np.nan
-    ours = screen(as_experiment(data), Settings())
+    ours = screen_counts(as_experiment(data), Settings())
     np.testing.assert_allclose(ours.size_factors, data.size_factors, rtol=0.05)
     assert np.mean(ours.in_upload_order(ours.q_values)[data.labels == 0] <= 0.05) < 0.07
 
@@ -120,7 +120,7 @@ def test_a_batch_seen_only_beside_zeros_does_not_blow_up_the_profile():
     first, late = data.replicates == 0, data.times == 48
     data.counts[0] = np.where(first, 0, 3)
     data.counts[0, late] = np.where(first[late], 12, np.nan)
-    ours = screen(as_experiment(data), Settings(min_count=0))
-    assert "donor" in ours.notes[0]
+    ours = screen_counts(as_experiment(data), Settings(min_count=0))
+    assert "donor" in ours.notes[0].text
     # Seven zeros put the batch some 20 times below the others, so its 12 stands for a few hundred.
-    assert ours.in_upload_order(ours.pooled.means)[0].max() < 1000
+    assert ours.in_upload_order(ours.means)[0].max() < 1000

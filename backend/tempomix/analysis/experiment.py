@@ -8,6 +8,8 @@ import pandas as pd
 from pydantic import BaseModel
 
 from tempomix.analysis.reading_settings import Sample, ValueKind
+from tempomix.errors import InputError
+from tempomix.notes import Note
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 from tempomix.tables.gene_names import find_genes
 
@@ -68,8 +70,20 @@ class Experiment:
     """`values` as uploaded, if they were estimated counts with decimals."""
     stages: tuple[str, ...] = ()
     """The names of times 1, 2, 3... in a course of ordered stages."""
+    methods: tuple[Note, ...] = ()
+    """What was done to the uploaded values, for a methods paragraph."""
 
     def rows_of(self, names: Iterable[str]) -> tuple[IntArray, list[str]]:
         """The sorted rows of the genes with these ids or symbols, and the names not found."""
         symbols = self.genes[self.symbol_column] if self.symbol_column else None
         return find_genes(names, self.genes["gene"], symbols)
+
+    def rows_named(self, names: Iterable[str], role: str) -> IntArray:
+        """As `rows_of`, for a setting that is of no use unless some are found."""
+        rows, _ = self.rows_of(names)
+        if not len(rows):
+            raise InputError(
+                f"None of the {role} is in the matrix, whose ids look like "
+                f'"{self.genes["gene"].iloc[0]}".'
+            )
+        return rows

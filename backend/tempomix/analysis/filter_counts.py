@@ -4,11 +4,11 @@ import numpy as np
 from pydantic import BaseModel
 
 from tempomix.analysis.experiment import Experiment
+from tempomix.analysis.models.registry import model_named
 from tempomix.analysis.pipeline import with_model
-from tempomix.analysis.result import Status
-from tempomix.analysis.screening import screen
+from tempomix.analysis.preparation import screen
+from tempomix.analysis.preparation.prepared import Status
 from tempomix.analysis.settings import Settings
-from tempomix.analysis.value_screening import screen_any
 
 
 class FilterCounts(BaseModel):
@@ -24,12 +24,13 @@ class FilterCounts(BaseModel):
 
 def count_filtered(experiment: Experiment, settings: Settings) -> FilterCounts:
     settings = with_model(experiment, settings)
-    screening = (screen_any if settings.model == "gaussian" else screen)(experiment, settings)
+    needs = model_named(settings.model).needs(experiment, settings)
+    screening = screen(experiment, settings, needs)
     tally = np.bincount(screening.status, minlength=len(Status))
     return FilterCounts(
         n_genes=len(experiment.genes),
         n_passed=tally[Status.CLUSTERED],
         failed={status.label: tally[status] for status in Status if status != Status.CLUSTERED},
         not_found=experiment.rows_of([*(settings.genes or []), *(settings.control_genes or [])])[1],
-        notes=list(screening.notes),
+        notes=list(map(str, screening.notes)),
     )

@@ -5,8 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from tempomix.analysis.layout import Layout
-from tempomix.analysis.models import Model, standard_errors
+from tempomix.analysis.models.candidate import Candidate, standard_errors
+from tempomix.analysis.preparation.prepared import Prepared
+from tempomix.analysis.provenance import fitting_methods
 from tempomix.analysis.result import Fit, Score
+from tempomix.analysis.settings import Settings
+from tempomix.notes import Note
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.design import Design
 from tempomix.stats.driver import Climb
@@ -18,30 +22,46 @@ _FEWEST_GENES_IN_A_CLUSTER = 2
 
 
 def describe_fit(
-    model: Model,
-    layout: Layout,
+    candidate: Candidate,
+    prepared: Prepared,
+    settings: Settings,
     run: Climb,
     attempts: Sequence[Attempt],
-    max_correlation: float,
     known: FloatArray | None = None,
 ) -> Fit:
     """With `known` memberships, as after a merge by hand, the errors take the clusters as given."""
-    order = peak_order(model.curves(run.state.mixture), layout.design)
-    state = expect(model.family, run.state.mixture.reordered(order))
+    layout = prepared.layout
+    order = peak_order(candidate.curves(run.state.mixture), layout.design)
+    state = expect(candidate.family, run.state.mixture.reordered(order))
     given = state.posteriors if known is None else known[[*order, *range(len(order), len(known))]]
-    errors = uncertainty(model.family, state._replace(posteriors=given))
-    curves = model.curves(state.mixture)
-    posteriors = (expect(model.all_genes, state.mixture) if model.all_genes else state).posteriors
+    errors = uncertainty(candidate.family, state._replace(posteriors=given))
+    curves = candidate.curves(state.mixture)
+    posteriors = (
+        expect(candidate.all_genes, state.mixture) if candidate.all_genes else state
+    ).posteriors
+    near_copies = _near_copies(candidate, curves, settings.max_correlation)
+    score = _score(candidate, state, run, errors, near_copies)
     return Fit(
-        score=_score(model, state, run, errors, _near_copies(model, curves, max_correlation)),
+        score=score,
+        cluster_ids=new_cluster_ids(score.id, score.n_clusters),
         mixture=state.mixture,
         posteriors=np.ascontiguousarray(posteriors[: len(curves)].T, dtype=np.float32),
         curves=curves,
-        trajectory_records=_trajectories(model, layout, state, errors),
-        parameter_records=_parameters(model, layout, state.mixture, errors),
+        trajectory_records=_trajectories(candidate, layout, state, errors),
+        parameter_records=_parameters(candidate, layout, state.mixture, errors),
         trace=tuple(run.trace),
         starts=tuple(attempts),
+        methods=fitting_methods(prepared, settings, candidate.covariance),
     )
+
+
+def new_fit_id(n_clusters: int, covariance: str | None) -> str:
+    """It begins with a letter, so that an address can hold it in place of a number of clusters."""
+    return f"k{n_clusters}{(covariance or '').lower()}"
+
+
+def new_cluster_ids(fit_id: str, n_clusters: int) -> tuple[str, ...]:
+    return tuple(f"{fit_id}c{number}" for number in range(1, n_clusters + 1))
 
 
 def peak_order(curves: FloatArray, design: Design) -> IntArray:
@@ -52,24 +72,29 @@ def peak_order(curves: FloatArray, design: Design) -> IntArray:
 
 
 def _score(
-    model: Model, state: State, run: Climb, errors: Uncertainty, near_copies: list[tuple[int, int]]
+    candidate: Candidate,
+    state: State,
+    run: Climb,
+    errors: Uncertainty,
+    near_copies: list[tuple[int, int]],
 ) -> Score:
-    n_clusters, n_genes = len(state.mixture.components), model.family.n_genes
-    log_likelihood, n_parameters = model.likelihood_and_size(state)
+    n_clusters, n_genes = len(state.mixture.components), candidate.family.n_genes
+    log_likelihood, n_parameters = candidate.likelihood_and_size(state)
     bic = log_likelihood - n_parameters * np.log(n_genes) / 2
     sizes = np.bincount(state.posteriors.argmax(axis=0), minlength=n_clusters)[:n_clusters]
 
     flaws = [
-        f"cluster {cluster + 1} {'has only one gene' if sizes[cluster] else 'is empty'}"
+        Note.of("single gene" if sizes[cluster] else "empty cluster", cluster=cluster + 1)
         for cluster in np.flatnonzero(sizes < min(_FEWEST_GENES_IN_A_CLUSTER, n_genes))
     ]
     if not run.converged:
-        flaws.append(f"it did not converge in {run.iterations:,} iterations")
+        flaws.append(Note.of("not converged", iterations=run.iterations))
     if not errors.identifiable:
-        flaws.append("it is not identifiable (the data do not pin its curves down)")
+        flaws.append(Note.of("not identifiable"))
     return Score(
+        id=new_fit_id(n_clusters, candidate.covariance),
         n_clusters=n_clusters,
-        covariance=model.covariance,
+        covariance=candidate.covariance,
         log_likelihood=state.log_likelihood,
         bic_log_likelihood=None if log_likelihood == state.log_likelihood else log_likelihood,
         n_parameters=n_parameters,
@@ -79,20 +104,24 @@ def _score(
         iterations=run.iterations,
         converged=run.converged,
         identifiable=errors.identifiable,
-        flaws=flaws + model.flaws(state),
+        flaws=flaws + candidate.flaws(state),
         near_copies=near_copies,
     )
 
 
-def _near_copies(model: Model, curves: FloatArray, max_correlation: float) -> list[tuple[int, int]]:
-    similarities = model.similarities(curves)
+def _near_copies(
+    candidate: Candidate, curves: FloatArray, max_correlation: float
+) -> list[tuple[int, int]]:
+    similarities = candidate.similarities(curves)
     if similarities is None:
         return []
     return [(a + 1, b + 1) for a, b in np.argwhere(np.triu(similarities, 1) > max_correlation)]
 
 
-def _trajectories(model: Model, layout: Layout, state: State, errors: Uncertainty) -> np.ndarray:
-    basis, bands = model.basis, model.bands(state, errors)
+def _trajectories(
+    candidate: Candidate, layout: Layout, state: State, errors: Uncertainty
+) -> np.ndarray:
+    basis, bands = candidate.basis, candidate.bands(state, errors)
     clusters, points = np.indices(bands.fitted.shape).reshape(2, -1)
     return _records(
         cluster=clusters + 1,
@@ -103,15 +132,21 @@ def _trajectories(model: Model, layout: Layout, state: State, errors: Uncertaint
     )
 
 
-def _parameters(model: Model, layout: Layout, mixture: Mixture, errors: Uncertainty) -> np.ndarray:
-    basis, size, n_clusters = model.basis, model.basis.n_coefficients, len(mixture.components)
-    logged = slice(size, size + len(model.logged_names))
+def _parameters(
+    candidate: Candidate, layout: Layout, mixture: Mixture, errors: Uncertainty
+) -> np.ndarray:
+    basis, size, n_clusters = (
+        candidate.basis,
+        candidate.basis.n_coefficients,
+        len(mixture.components),
+    )
+    logged = slice(size, size + len(candidate.logged_names))
     plain_errors = np.sqrt(np.diagonal(errors.clusters, axis1=1, axis2=2))
     plain_errors[plain_errors == 0] = np.nan  # it ended at its bound, and was taken as fixed
     further = np.exp(mixture.components[:, logged])
     estimates = [
         mixture.proportions[:n_clusters],
-        model.coefficients(mixture) @ basis.reported.T,
+        candidate.coefficients(mixture) @ basis.reported.T,
         further,
     ]
     own_errors = [
@@ -121,7 +156,7 @@ def _parameters(model: Model, layout: Layout, mixture: Mixture, errors: Uncertai
     ]
     several = len(layout.conditions) > 1
     names = [f"{layout.conditions[c]}: {name}" if several else name for c, name in basis.names]
-    names = ["proportion", *names, *model.logged_names]
+    names = ["proportion", *names, *candidate.logged_names]
 
     own = zip(np.column_stack(estimates), np.column_stack(own_errors), strict=True)
     rows = [
@@ -129,11 +164,12 @@ def _parameters(model: Model, layout: Layout, mixture: Mixture, errors: Uncertai
         for cluster, (values, spreads) in enumerate(own, 1)
         for row in zip(names, values, spreads, strict=True)
     ]
-    shared_errors = plain_errors[0, model.family.n_uncertain[0] :]
+    shared_errors = plain_errors[0, candidate.family.n_uncertain[0] :]
     rows += [
-        (0, *row) for row in zip(model.shared_names, mixture.shared, shared_errors, strict=False)
+        (0, *row)
+        for row in zip(candidate.shared_names, mixture.shared, shared_errors, strict=False)
     ]
-    rows += [(*row, np.nan) for row in model.further_estimates(mixture)]
+    rows += [(*row, np.nan) for row in candidate.further_estimates(mixture)]
     owners, labels, values, spreads = map(np.array, zip(*rows, strict=True))
     return _records(cluster=owners, parameter=labels, estimate=values, standard_error=spreads)
 

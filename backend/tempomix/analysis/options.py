@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from tempomix.errors import InputError
 
-Model = TypeVar("Model", bound=BaseModel)
+OptionsT = TypeVar("OptionsT", bound=BaseModel)
 
 
 class Options(BaseModel):
@@ -20,7 +20,7 @@ class Options(BaseModel):
         return checked(cls, options)
 
 
-def checked(kind: type[Model], options: Mapping[str, Any]) -> Model:
+def checked(kind: type[OptionsT], options: Mapping[str, Any]) -> OptionsT:
     """Build any model of options, with a plain message for a wrong one."""
     if unknown := options.keys() - kind.model_fields.keys():
         raise InputError(unknown_name(min(unknown), kind.model_fields))

@@ -3,19 +3,26 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import contextmanager
+from functools import partial
 from threading import Event
+
+import numpy as np
 
 from tempomix.analysis.example import as_experiment
 from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.fits import describe_fit
-from tempomix.analysis.layout import Layout
-from tempomix.analysis.models import Setup, set_up
+from tempomix.analysis.models.candidate import Candidate
+from tempomix.analysis.models.registry import model_named, models_for
+from tempomix.analysis.preparation import prepare
+from tempomix.analysis.preparation.prepared import Prepared
+from tempomix.analysis.provenance import running_versions
 from tempomix.analysis.reading.build import require_answers
 from tempomix.analysis.recommendation import recommend
-from tempomix.analysis.result import Fit, Listener, Progress, Result
+from tempomix.analysis.result import Fit, Result
 from tempomix.analysis.settings import Settings
 from tempomix.analysis.starting import Starter
 from tempomix.errors import InputError
+from tempomix.progress import Listener, Progress
 from tempomix.stats.driver import Stopping, climb
 from tempomix.stats.simulation import realistic_experiment
 from tempomix.stats.threads import abandon, executor, single_threaded_blas
@@ -39,12 +46,18 @@ def run_analysis(
     report(Progress(0, "Preparing the genes"))
     if settings.impute and experiment.filled is None:
         experiment = _imputed(experiment, settings, report)
-    setup = set_up(experiment, settings)
-    numbers = _cluster_numbers(setup, settings)
+    model = model_named(settings.model)
+    prepared = prepare(experiment, settings, model.needs(experiment, settings))
+    built = model.build(prepared, prepared.values_in(experiment.values), settings)
+    scaled = np.ascontiguousarray(built.scaled.T, dtype=np.float32)
+    result_of = partial(
+        Result, experiment, settings, prepared, scaled, built.scale, built.notes, running_versions()
+    )
+    numbers = _cluster_numbers(prepared, settings)
     fits: tuple[Fit, ...] = ()
     fraction = _SHARE_OF_PREPARATION
     last = numbers[-1] if settings.cluster_range else min(_AUTO_AT_LEAST, numbers[-1])
-    with _fitting(setup, settings) as begin:
+    with _fitting(built.candidates, prepared, settings) as begin:
         for n_clusters in numbers:
             # Only what is sure to be wanted, as a fit of many genes can use every core itself.
             pending, *_ = [begin(n) for n in range(n_clusters, last + 1)]
@@ -53,8 +66,8 @@ def run_analysis(
             while wait(pending, _SECONDS_BETWEEN_REPORTS).not_done:
                 report(Progress(fraction, message))
             fits += tuple(task.result() for task in pending)
-            recommendation = recommend([fit.score for fit in fits], setup.no_change)
-            result = Result(experiment, settings, setup.prepared, fits, recommendation)
+            recommendation = recommend([fit.score for fit in fits], prepared.no_change)
+            result = result_of(fits, recommendation)
             if not settings.cluster_range:
                 wanted = max(_AUTO_AT_LEAST, result.recommended.n_clusters + _AUTO_LOOK_AHEAD)
                 last = max(n_clusters, min(wanted, numbers[-1]))
@@ -67,7 +80,7 @@ def run_analysis(
 
 
 def with_model(experiment: Experiment, settings: Settings) -> Settings:
-    default = "pattern" if experiment.value_kind == "counts" else "gaussian"
+    default = models_for(experiment.value_kind)[0]
     return settings.model_copy(update={"model": settings.model or default})
 
 
@@ -87,8 +100,10 @@ def _imputed(experiment: Experiment, settings: Settings, report: Listener) -> Ex
 
 
 @contextmanager
-def _fitting(setup: Setup, settings: Settings) -> Iterator[Callable[[int], list[Future[Fit]]]]:
-    """Begins each model's fit of so many clusters, once. Any unfinished at the end are stopped."""
+def _fitting(
+    candidates: list[Candidate], prepared: Prepared, settings: Settings
+) -> Iterator[Callable[[int], list[Future[Fit]]]]:
+    """Begins each candidate's fit of so many clusters, once. Any left at the end are stopped."""
     stopped = Event()
 
     def checkpoint() -> None:
@@ -96,14 +111,15 @@ def _fitting(setup: Setup, settings: Settings) -> Iterator[Callable[[int], list[
             raise CancelledError
 
     stopping = Stopping(settings.tolerance, settings.max_iterations, checkpoint)
-    starters = [Starter(model, settings, stopping) for model in setup.models]
-    layout = setup.prepared.layout
-    threads = executor(setup.prepared.scaled.size > _FEWEST_VALUES_FOR_THREADS)
+    starters = [Starter(candidate, settings, stopping) for candidate in candidates]
+    threads = executor(
+        len(prepared.rows) * prepared.layout.design.n_cells > _FEWEST_VALUES_FOR_THREADS
+    )
     begun: dict[int, list[Future[Fit]]] = {}
 
     def begin(n_clusters: int) -> list[Future[Fit]]:
         if n_clusters not in begun:
-            begun[n_clusters] = [threads.submit(_fit, s, n_clusters, layout) for s in starters]
+            begun[n_clusters] = [threads.submit(_fit, s, n_clusters, prepared) for s in starters]
         return begun[n_clusters]
 
     try:
@@ -113,20 +129,20 @@ def _fitting(setup: Setup, settings: Settings) -> Iterator[Callable[[int], list[
         abandon(task for tasks in begun.values() for task in tasks)
 
 
-def _fit(starter: Starter, n_clusters: int, layout: Layout) -> Fit:
-    model, settings = starter.model, starter.settings
+def _fit(starter: Starter, n_clusters: int, prepared: Prepared) -> Fit:
+    candidate, settings = starter.candidate, starter.settings
     mixture, attempts = starter.start(n_clusters)
-    run = climb(model.family, mixture, settings.algorithm, starter.stopping)
-    fit = describe_fit(model, layout, run, attempts, settings.max_correlation)
+    run = climb(candidate.family, mixture, settings.algorithm, starter.stopping)
+    fit = describe_fit(candidate, prepared, settings, run, attempts)
     if settings.algorithm == "auto" and run.converged and not fit.score.identifiable:
         run.leave_saddle()
-        return describe_fit(model, layout, run, attempts, settings.max_correlation)
+        return describe_fit(candidate, prepared, settings, run, attempts)
     return fit
 
 
-def _cluster_numbers(setup: Setup, settings: Settings) -> range:
-    n_genes, asked = setup.models[0].family.n_genes, settings.cluster_range
-    if setup.no_change:
+def _cluster_numbers(prepared: Prepared, settings: Settings) -> range:
+    n_genes, asked = len(prepared.shaping), settings.cluster_range
+    if prepared.no_change:
         return range(1, 2)
     if not asked:
         return range(1, max(1, min(_AUTO_AT_MOST, n_genes // _AUTO_GENES_PER_CLUSTER)) + 1)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from tempomix.analysis.result import Recommendation, Score
 
-SAME_CURVE = "the clusters all have the same curve"
 _NO_CHANGE = (
     "There is no change over time: no more genes pass the test than chance would let through, "
     "so no grouping is recommended."
@@ -15,7 +14,7 @@ def recommend(scores: Sequence[Score], no_change: bool = False) -> Recommendatio
     """The best BIC among sound fits whose curves all differ or, failing any, the best there is."""
     ranked = sorted(range(len(scores)), key=lambda position: -scores[position].bic)
     sound = [position for position in ranked if not scores[position].flaws]
-    if SAME_CURVE in scores[ranked[0]].flaws:
+    if any(flaw.code == "same curve" for flaw in scores[ranked[0]].flaws):
         # The genes differ in their noise alone, which a sound fit could only mistake for groups.
         sound = [position for position in sound if scores[position].n_clusters == 1] or sound
     distinct = [position for position in sound if not scores[position].near_copies]
@@ -52,4 +51,4 @@ def _name(score: Score) -> str:
 
 def _objection(score: Score) -> str:
     copies = [f"clusters {a} and {b} are near copies" for a, b in score.near_copies]
-    return next(iter(score.flaws + copies), "")
+    return next(iter([*map(str, score.flaws), *copies]), "")

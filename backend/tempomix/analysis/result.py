@@ -1,73 +1,37 @@
 """What an analysis found. Plain data, from which every table and figure is made."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, PlainSerializer
 
 from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.layout import Layout
+from tempomix.analysis.models.candidate import Candidate
+from tempomix.analysis.models.model import Model
+from tempomix.analysis.models.registry import model_named
+from tempomix.analysis.preparation.prepared import Prepared
 from tempomix.analysis.settings import Covariance, Settings
 from tempomix.errors import InputError
+from tempomix.notes import Note
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.driver import Step
 from tempomix.stats.mixture import Mixture
 from tempomix.stats.starts import Attempt
 
 
-class Status(IntEnum):
-    """What the filter made of a gene. The values are stored."""
-
-    CLUSTERED = 0
-    NO_DATA = 1
-    NEVER_DETECTED = 2
-    NOT_IN_LIST = 3
-    LOW_COUNT = 4
-    NO_CHANGE = 5
-    SMALL_CHANGE = 6
-
-    @property
-    def label(self) -> str:
-        return self.name.lower().replace("_", " ")
-
-
-@dataclass(frozen=True)
-class Prepared:
-    """The genes as the model saw them. Arrays over all genes are in upload order."""
-
-    layout: Layout
-    size_factors: FloatArray
-    """One for each of `layout.columns`."""
-    status: IntArray
-    """(n_genes,) `Status` values. A low or flat gene is in `rows` too if it was asked for."""
-    rows: IntArray
-    """(n_clustered,) the genes that get a cluster, in the order of every fit's posteriors."""
-    profiles: FloatArray
-    """(n_genes, n_cells) log2 mean normalized count, batch effects removed; for values that are
-    not counts, their mean on a log-like scale. NaN where nothing was observed."""
-    scaled: FloatArray
-    """(n_clustered, n_cells) the clustered genes on the scale of the fitted curves."""
-    scale: str
-    """What that scale is, such as "scaled shape" or "normalised count"."""
-    q_values: FloatArray
-    """(n_genes,) from the test of change; NaN where a gene was not tested."""
-    dispersions: FloatArray
-    """(n_genes,) NaN where none was estimated."""
-    notes: tuple[str, ...]
-
-
 class Score(BaseModel):
     """A fit's row of the BIC table. Higher is better for all three criteria."""
 
+    id: str
+    """Tells the fit from the others of its analysis. Nothing may be read into it."""
     n_clusters: int
     covariance: Covariance | None = None
     log_likelihood: float
     bic_log_likelihood: float | None = None
-    """What the criteria are computed from, if that differs: see `Model.likelihood_and_size`."""
+    """What the criteria are computed from, if that differs: see `Candidate.likelihood_and_size`."""
     n_parameters: int
     bic: float
     aic: float
@@ -75,7 +39,7 @@ class Score(BaseModel):
     iterations: int
     converged: bool
     identifiable: bool
-    flaws: list[str]
+    flaws: list[Annotated[Note, PlainSerializer(str, str, when_used="json")]]
     """Why the fit is not sound, each a clause such as "it did not converge"."""
     near_copies: list[tuple[int, int]]
     """Pairs of clusters, numbered from 1, whose curves hardly differ."""
@@ -86,17 +50,21 @@ class Fit:
     """One number of clusters. Clusters are in order of their peak; index 0 is cluster 1."""
 
     score: Score
+    cluster_ids: tuple[str, ...]
+    """A cluster keeps its id through merges and splits, which change its number."""
     mixture: Mixture
     posteriors: FloatArray
     """(n_clustered, n_clusters). Rows sum to 1, less any noise component's share."""
     curves: FloatArray
-    """(n_clusters, n_cells) on the scale of `Prepared.scaled`."""
+    """(n_clusters, n_cells) on the scale of `Result.scaled`."""
     trajectory_records: np.ndarray
     parameter_records: np.ndarray
     """Both become tables when asked for, as most fits of a sweep are never opened."""
     trace: tuple[Step, ...]
     starts: tuple[Attempt, ...]
     """The first guesses, of which the likeliest was taken."""
+    methods: tuple[Note, ...]
+    """How it was made, for a methods paragraph."""
 
     @property
     def n_clusters(self) -> int:
@@ -152,6 +120,14 @@ class Result:
     settings: Settings
     """As given, with `model` filled in."""
     prepared: Prepared
+    scaled: FloatArray
+    """(n_clustered, n_cells) the clustered genes on the scale of the fitted curves."""
+    scale: str
+    """What that scale is, such as "scaled shape" or "normalised count"."""
+    notes: tuple[Note, ...]
+    """The model's, and one for each edit."""
+    versions: dict[str, str]
+    """Of Tempomix and the libraries that made it."""
     fits: tuple[Fit, ...]
     """By number of clusters, then covariance. While an analysis runs, those done so far."""
     recommendation: Recommendation
@@ -160,6 +136,26 @@ class Result:
     @property
     def recommended(self) -> Fit:
         return self.fits[self.recommendation.fit]
+
+    @property
+    def model(self) -> Model:
+        return model_named(self.settings.model)
+
+    @property
+    def values(self) -> FloatArray:
+        """(n_samples, n_clustered) as the model got them."""
+        return self.prepared.values_in(self.experiment.values)
+
+    def candidate_of(self, fit: Fit, values: FloatArray) -> Candidate:
+        """What a fit was made with, on these values of the genes that it clustered."""
+        settings = self.settings.model_copy(update={"covariance": fit.score.covariance or "auto"})
+        return self.model.build(self.prepared, np.ascontiguousarray(values), settings).candidates[0]
+
+    def fit_by_id(self, fit_id: str) -> Fit:
+        for fit in self.fits:
+            if fit.score.id == fit_id:
+                return fit
+        raise InputError("This analysis has no such fit.")
 
     def fit_with(self, n_clusters: int | None = None, covariance: str | None = None) -> Fit:
         """The recommended fit, or that with so many clusters (the best, of several)."""
@@ -177,16 +173,3 @@ class Result:
                 f"This analysis has no fit with {n_clusters!r} clusters{named}. It has {fitted}."
             )
         return max(matches, key=lambda fit: (fit is recommended, fit.score.bic))
-
-
-@dataclass(frozen=True)
-class Progress:
-    """Given to a pipeline's listener, which may raise to stop the analysis."""
-
-    fraction: float
-    message: str
-    result: Result | None = None
-    """Set whenever another fit has finished."""
-
-
-Listener = Callable[[Progress], None]

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.result import Fit, Result, Status
+from tempomix.analysis.preparation.prepared import Status
+from tempomix.analysis.result import Fit, Result
 
 UNASSIGNED = "unassigned"
 _STATUS_LABELS = pd.array([*(status.label for status in Status), UNASSIGNED], dtype="str")
@@ -55,7 +56,7 @@ def trajectories_table(result: Result, fit: Fit) -> pd.DataFrame:
 def trajectory_rows(result: Result, fit: Fit) -> list[dict[str, Any]]:
     """The fitted curves at the times that were sampled."""
     rows = as_rows(fit.trajectory_records)
-    return [row | {"scale": result.prepared.scale} for row in rows if row.pop("sampled")]
+    return [row | {"scale": result.scale} for row in rows if row.pop("sampled")]
 
 
 def as_rows(records: np.ndarray) -> list[dict[str, Any]]:
@@ -64,10 +65,10 @@ def as_rows(records: np.ndarray) -> list[dict[str, Any]]:
 
 def bic_table(result: Result) -> pd.DataFrame:
     rows = [
-        fit.score.model_dump()
+        fit.score.model_dump(exclude={"id"})
         | {
             "recommended": fit is result.recommended,
-            "flaws": "; ".join(fit.score.flaws),
+            "flaws": "; ".join(map(str, fit.score.flaws)),
             "near_copies": "; ".join(f"{a} and {b}" for a, b in fit.score.near_copies),
         }
         for fit in result.fits

@@ -5,13 +5,12 @@ from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 from pydantic import BeforeValidator, model_validator
 
+from tempomix.analysis.models.registry import MODELS, ModelName, models_for
 from tempomix.analysis.options import Options, option, plain_type
 from tempomix.analysis.reading_settings import ReadingSettings
 
 MOST_CLUSTERS = 50
 
-# Each name is a module of tempomix.analysis.models.
-ModelName = Literal["pattern", "fold-change", "level", "gaussian"]
 Algorithm = Literal["auto", "em", "emqn5", "emqn10", "direct"]
 StartName = Literal[
     "auto", "True", "Random",
@@ -47,9 +46,9 @@ ClusterRange = Annotated[str, BeforeValidator(_cluster_range, json_schema_input_
 class Settings(ReadingSettings, Options):
     model: ModelName | None = option(
         None, "Model", "Group genes by",
-        "pattern: the shape of the response, whatever its size. fold-change: its shape and size. "
-        "level: shape and abundance. gaussian: for values that are not counts. "
-        "By default, pattern for counts and gaussian for anything else.",
+        "".join(f"{name}: {entry.summary}. " for name, entry in MODELS.items())
+        + f"By default, {models_for('counts')[0]} for counts and {models_for('continuous')[0]} for "
+        "anything else.",
     )  # fmt: skip
     clusters: ClusterRange = option(
         "auto", "Model", "Number of clusters",
@@ -198,8 +197,8 @@ class Settings(ReadingSettings, Options):
     def _check_combinations(self) -> Self:
         if self.min_size > self.max_size:
             raise ValueError("min_size must not be above max_size")
-        if self.distribution == "poisson" and self.model != "level":
-            raise ValueError("the poisson distribution goes with the level model")
+        if owner := self.idle.get("distribution"):
+            raise ValueError(f"the {self.distribution} distribution goes with the {owner} model")
         if (self.start == "True") != bool(self.start_values):
             raise ValueError("the start named True and start_values go together")
         if self.start_values and self.clusters != str(len(self.start_values)):
@@ -207,12 +206,19 @@ class Settings(ReadingSettings, Options):
         return self
 
     @property
-    def only_for_gaussian(self) -> list[str]:
-        """Those that have been changed and that no other model uses, unless that is the model."""
-        names = () if self.model == "gaussian" else ("covariance", "transform", "noise")
-        return [
-            name for name in names if getattr(self, name) != Settings.model_fields[name].default
-        ]
+    def idle(self) -> dict[str, str]:
+        """The changed settings that only another model uses, each with that model's name."""
+        return {
+            name: model
+            for model, entry in MODELS.items()
+            for name in entry.settings
+            if model != self.model and getattr(self, name) != Settings.model_fields[name].default
+        }
+
+    @property
+    def skips_filter(self) -> bool:
+        """Whether the user has said which genes to cluster."""
+        return self.all_genes or bool(self.genes)
 
     @property
     def cluster_range(self) -> range | None:

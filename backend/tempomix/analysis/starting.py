@@ -4,7 +4,7 @@ from threading import Lock
 
 import numpy as np
 
-from tempomix.analysis.models import Model
+from tempomix.analysis.models.candidate import Candidate
 from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
 from tempomix.stats.driver import Stopping
@@ -13,10 +13,10 @@ from tempomix.stats.starts import RECIPES, Attempt, Start, random_start, searche
 
 
 class Starter:
-    def __init__(self, model: Model, settings: Settings, stopping: Stopping) -> None:
-        self.model, self.settings, self.stopping = model, settings, stopping
-        search = model.search.scaled(settings.runs / 5)
-        self._search = searched_starts(model.family, search, stopping, settings.seed)
+    def __init__(self, candidate: Candidate, settings: Settings, stopping: Stopping) -> None:
+        self.candidate, self.settings, self.stopping = candidate, settings, stopping
+        search = candidate.search.scaled(settings.runs / 5)
+        self._search = searched_starts(candidate.family, search, stopping, settings.seed)
         self._found: list[Start] = []
         self._lock = Lock()
 
@@ -26,7 +26,7 @@ class Starter:
             return self._given(settings.start_values)
         if settings.start in RECIPES:
             return random_start(
-                self.model.family,
+                self.candidate.family,
                 n_clusters,
                 RECIPES[settings.start],
                 self.stopping,
@@ -42,8 +42,8 @@ class Starter:
         return self._found[n_clusters - 1]
 
     def _given(self, rows: list[list[float]]) -> Start:
-        family, basis = self.model.family, self.model.basis
-        names = [*(name for _, name in basis.names), *self.model.logged_names]
+        family, basis = self.candidate.family, self.candidate.basis
+        names = [*(name for _, name in basis.names), *self.candidate.logged_names]
         n_reported = len(basis.names)
         if any(len(row) != len(names) or min(row[n_reported:], default=1) <= 0 for row in rows):
             raise InputError(f"Each row of start_values must hold {', '.join(names)}.")

@@ -6,16 +6,20 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from tempomix.analysis.models.model import Capability
+from tempomix.analysis.models.registry import ModelName, model_named
 from tempomix.analysis.result import Score
-from tempomix.analysis.settings import Covariance, ModelName, Settings
+from tempomix.analysis.settings import Covariance, Settings
 from tempomix.jobs.client import Jobs
-from tempomix.store.results import Outline
+from tempomix.store.format import from_plain
+from tempomix.store.outline import Outline
 from tempomix.store.rows import AnalysisRow, JobStatus
 
 NO_FINDINGS: dict[str, Any] = {
     "model": None, "n_genes": None, "n_clustered": None, "n_missing": 0, "no_change": False,
     "bic": [], "recommended": None, "recommended_covariance": None, "best_bic": None,
     "reason": None, "notes": [], "warnings": [], "software_version": None, "format_version": None,
+    "capabilities": [],
 }  # fmt: skip
 
 
@@ -52,6 +56,7 @@ class BicRow(Score):
 class Analysis(AnalysisSummary):
     settings: Settings
     derivation: dict[str, Any] | None = Field(description="The edit that made it from its parent.")
+    capabilities: list[Capability] = Field(description="What its model offers.")
     bic: list[BicRow]
     best_bic: int | None = Field(description="The position in `bic` of the plain BIC winner.")
     reason: str | None
@@ -68,7 +73,7 @@ def summarize(rows: Sequence[AnalysisRow], jobs: Jobs) -> list[AnalysisSummary]:
 
 
 def view_of(row: AnalysisRow, jobs: Jobs) -> Analysis:
-    return Analysis(**_fields_of([row], jobs)[0])
+    return Analysis(**_fields_of([row], jobs)[0] | {"settings": from_plain(Settings, row.settings)})
 
 
 def _fields_of(rows: Sequence[AnalysisRow], jobs: Jobs) -> list[dict[str, Any]]:
@@ -91,11 +96,12 @@ def _fields_of(rows: Sequence[AnalysisRow], jobs: Jobs) -> list[dict[str, Any]]:
 def _findings(stored: dict[str, Any] | None) -> dict[str, Any]:
     if stored is None:
         return NO_FINDINGS
-    outline = Outline(**stored)
+    outline = from_plain(Outline, stored)
     chosen = outline.scores[outline.recommendation.fit]
     return {
         **dict(outline),
         **dict(outline.recommendation),
+        "capabilities": model_named(outline.model).capabilities,
         "recommended": chosen.n_clusters,
         "recommended_covariance": chosen.covariance,
         "bic": [{**dict(score), "recommended": score is chosen} for score in outline.scores],

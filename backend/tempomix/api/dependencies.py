@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Query, Request
+from fastapi import Depends, Path, Query, Request
 from fastapi.dependencies.utils import get_flat_params
+from pydantic import Field
 
 from tempomix.analysis.options import unknown_name
 from tempomix.analysis.reading.dataset import Dataset
@@ -69,10 +70,14 @@ ResultDep = Annotated[Result, Depends(_result)]
 
 async def _fit(
     result: ResultDep,
-    n_clusters: int,
+    n_clusters: Annotated[
+        int | str, Field(union_mode="left_to_right"), Path(description="Or the `id` of a fit.")
+    ],
     covariance: Annotated[Covariance | None, Query(description="Names a Gaussian fit.")] = None,
 ) -> Fit:
     try:
+        if isinstance(n_clusters, str):
+            return result.fit_by_id(n_clusters)
         return result.fit_with(n_clusters, covariance)
     except InputError as error:
         raise NotFound(str(error)) from None

@@ -15,9 +15,9 @@ from tempomix.analysis.experiment import Question
 from tempomix.analysis.options import in_words
 from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
-from tempomix.store.errors import DISK_FULL, Conflict, DiskFull, NotFound, QueueFull
+from tempomix.store.errors import DISK_FULL, Conflict, DiskFull, NotFound, QueueFull, Unreadable
 
-STATUS_OF = {NotFound: 404, Conflict: 409, QueueFull: 429, DiskFull: 507}
+STATUS_OF = {NotFound: 404, Conflict: 409, QueueFull: 429, Unreadable: 500, DiskFull: 507}
 CODES = {413: "too_large", 422: "bad_input", 429: "queue_full", 507: "disk_full"}
 
 logger = logging.getLogger(__name__)

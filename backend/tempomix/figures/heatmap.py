@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tempomix.analysis.exploring.scales import ScaleName, on_scale
+from tempomix.analysis.exploring.scales import on_scale
+from tempomix.analysis.models.model import ScaleName
 from tempomix.analysis.result import Fit, Result
 from tempomix.figures import traces
 from tempomix.figures.theme import (

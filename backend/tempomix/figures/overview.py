@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from tempomix.analysis.exploring.scales import model_scale
 from tempomix.analysis.result import Fit, Result
 from tempomix.figures import traces
 from tempomix.figures.grid import Grid, caption, placed
@@ -21,13 +20,13 @@ def overview_figure(
     conditions, time_axis = result.prepared.layout.conditions, TimeAxis.of(result, spacing)
     fitted = fit.trajectories["fitted"].to_numpy()
     levels = np.maximum(fit.curves.mean(axis=1), 1)
-    is_log = model_scale(result) == "counts" and levels.max() > _WIDEST_LINEAR_RANGE * levels.min()
+    is_log = result.model.scale == "counts" and levels.max() > _WIDEST_LINEAR_RANGE * levels.min()
     low, high = traces.floored(np.array([fitted.min(), fitted.max()]), is_log)
     grid = Grid(1, len(conditions), 520 / len(conditions), 1, 20)
     data: list[Trace] = []
     layout: dict[str, Any] = {}
     for plot in range(len(conditions)):
-        title = "" if plot else result.prepared.scale
+        title = "" if plot else result.scale
         y = traces.value_axis(title, low, high, is_log, showticklabels=not plot, fixedrange=True)
         layout |= grid.axes(plot, time_axis.layout(grid.plot_width, fixedrange=True), y)
         for cluster, proportion in enumerate(fit.proportions, start=1):

@@ -5,7 +5,8 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
-from tempomix.analysis.exploring.scales import ScaleName, on_scale
+from tempomix.analysis.exploring.scales import on_scale
+from tempomix.analysis.models.model import ScaleName
 from tempomix.analysis.result import Fit, Result
 from tempomix.figures import traces
 from tempomix.figures.theme import INK, MUTED, Trace, cluster_color, mix, translucent

@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from tempomix import __version__
+from tempomix.analysis.preparation.prepared import Status
 from tempomix.analysis.reporting.findings import Findings
 from tempomix.analysis.reporting.methods import methods
 from tempomix.analysis.reporting.recipes import recipes
 from tempomix.analysis.reporting.record import notes_of
-from tempomix.analysis.result import Status
 from tempomix.figures.bic import bic_figure
 from tempomix.figures.enrichment import SETS_PER_CLUSTER, enrichment_figure
 from tempomix.figures.heatmap import heatmap_figure
@@ -32,7 +31,7 @@ def report_html(findings: Findings) -> bytes:
     set_aside = np.bincount(np.delete(prepared.status, prepared.rows))
     page = _template().render(
         title=findings.title or next(iter(experiment.files.counts), "Time-course clusters"),
-        version=__version__,
+        version=result.versions["Tempomix"],
         today=date.today(),
         result=result,
         fit=fit,
@@ -80,9 +79,10 @@ def _figures(findings: Findings) -> dict[str, Figure]:
 
 def _typical_genes(findings: Findings) -> list[list[str]]:
     """For each cluster, the genes that lie closest to its curve."""
-    experiment, prepared, fit = findings.result.experiment, findings.result.prepared, findings.fit
+    result, fit = findings.result, findings.fit
+    experiment, prepared = result.experiment, result.prepared
     labels = fit.labels
-    distances = np.nanmean((prepared.scaled - fit.curves[labels - 1]) ** 2, axis=1)
+    distances = np.nanmean((result.scaled - fit.curves[labels - 1]) ** 2, axis=1)
     ranked = np.argsort(distances)
     named = []
     for cluster in range(1, fit.n_clusters + 1):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Protocol
 
 from pydantic import BaseModel
@@ -14,6 +15,7 @@ from tempomix.analysis.settings import Settings
 from tempomix.jobs.kind import Derivation, Outcome, Parameters, Study
 from tempomix.jobs.queue import IS_ANALYSIS, IS_QUEUED, Queue
 from tempomix.store.errors import DISK_FULL, Conflict, NotFound, QueueFull
+from tempomix.store.format import load
 from tempomix.store.rows import AnalysisRow, DatasetRow, JobRow, JobStatus, StudyRow, new_id, now
 from tempomix.store.store import Store
 
@@ -89,7 +91,7 @@ class Jobs:
         owner: str = "",
     ) -> AnalysisRow:
         _require_done(parent)
-        return self._add(
+        derived = self._add(
             dataset_id=parent.dataset_id,
             parent_id=parent.id,
             derivation={"kind": derivation.name, "parameters": parameters.model_dump(mode="json")},
@@ -97,6 +99,8 @@ class Jobs:
             owner=owner or parent.owner,
             settings=parent.settings,
         )
+        self.store.copy_cluster_names(parent.id, derived.id)
+        return derived
 
     def _add(self, **columns: Any) -> AnalysisRow:
         self._require_room(1, is_analysis=True)
@@ -165,8 +169,8 @@ class Jobs:
         if self.store.row(StudyRow, study_id, "study").kind != study.name:
             raise NotFound(f"That is not a study of the kind {study.name}.")
         done = [part for part in self._parts(study_id) if part.status == "done"]
-        files = [(self.store.value_file(part), study.outcome) for part in done]
-        values = self.store.files.read(files) if files else []
+        files, read = list(map(self.store.value_file, done)), partial(load, kind=study.outcome)
+        values = self.store.files.read(files[0], files, read) if files else []
         return {part.part: value for part, value in zip(done, values, strict=True)}
 
     def _parts(self, study_id: str) -> Sequence[JobRow]:

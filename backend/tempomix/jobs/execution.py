@@ -12,13 +12,14 @@ from tenacity import retry, retry_if_exception_type, wait_fixed
 
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.reading.build import build_experiment
-from tempomix.analysis.result import Progress, Result
+from tempomix.analysis.result import Result
 from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
 from tempomix.jobs.kind import all_kinds
 from tempomix.jobs.queue import Queue, is_attempt
-from tempomix.store.archive import write_archive
+from tempomix.progress import Progress
 from tempomix.store.errors import NotFound
+from tempomix.store.format import from_plain, save, to_plain
 from tempomix.store.results import ResultWriter
 from tempomix.store.rows import JobRow, StudyRow
 from tempomix.store.store import Store
@@ -73,8 +74,8 @@ class Attempt:
     @until_the_database_answers
     def _compute(self) -> dict[str, Any] | None:
         if self._job.study_id is None:
-            return self._writer.write(self._analyse()).model_dump()
-        write_archive(self._store.value_file(self._job), self._study_part(self._job.study_id))
+            return to_plain(self._writer.write(self._analyse()))
+        save(self._store.value_file(self._job), self._study_part(self._job.study_id))
         return None
 
     @cached_property
@@ -86,7 +87,7 @@ class Attempt:
         store = self._store
         analysis = store.analysis(self._job.id)
         if analysis.derivation is None:
-            settings = Settings(**analysis.settings)
+            settings = from_plain(Settings, analysis.settings)
             experiment = build_experiment(store.dataset(analysis.dataset_id), settings)
             return run_analysis(experiment, settings, self._listen)
         if analysis.parent_id is None:
@@ -114,7 +115,7 @@ class Attempt:
             if time.monotonic() - self._reported_at < REPORT_SECONDS:
                 return
             if self._unreported and self._job.study_id is None:
-                values["outline"] = self._writer.write(self._unreported).model_dump()
+                values["outline"] = to_plain(self._writer.write(self._unreported))
             # The fit goes on while the database is away. Only its end has to be recorded.
             with suppress(OperationalError):
                 if not self._queue.report(self._job, **values):

@@ -13,8 +13,9 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel
 
 from tempomix.analysis.reading.dataset import Dataset
-from tempomix.analysis.result import Listener, Result
+from tempomix.analysis.result import Result
 from tempomix.jobs import kinds
+from tempomix.progress import Listener
 
 Parameters = TypeVar("Parameters", bound=BaseModel)
 Subject = TypeVar("Subject", Dataset, Result)

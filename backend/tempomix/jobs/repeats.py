@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tempomix.analysis.result import Listener, Progress
+from tempomix.progress import Listener, Progress
 from tempomix.stats.threads import parallel_map, single_threaded_blas
 
 _REPEATS_PER_PART = 4

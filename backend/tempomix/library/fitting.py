@@ -8,10 +8,10 @@ import numpy as np
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.reading.build import build_experiment
 from tempomix.analysis.reading.dataset import read_dataset
-from tempomix.analysis.result import Listener
 from tempomix.analysis.settings import Settings
 from tempomix.library.analysis import Analysis
 from tempomix.library.compilation import compilation_notice
+from tempomix.progress import Listener
 from tempomix.stats.mixture import as_proportions
 
 

@@ -11,9 +11,9 @@ from tempomix.analysis.imputation import complete
 from tempomix.analysis.imputation.comparison import Comparison
 from tempomix.analysis.reading.build import build_experiment
 from tempomix.analysis.reading.dataset import Dataset, read_dataset
-from tempomix.analysis.result import Listener
 from tempomix.analysis.settings import ImputeMethod, Settings
 from tempomix.library.compilation import compilation_notice
+from tempomix.progress import Listener
 from tempomix.tables.writing import to_file_named, write_files
 
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from tempomix.analysis.exploring.normality import check_transforms
-from tempomix.analysis.exploring.scales import ScaleName
+from tempomix.analysis.models.model import ScaleName
 from tempomix.analysis.options import checked
 from tempomix.analysis.reporting.findings import Findings
 from tempomix.errors import InputError

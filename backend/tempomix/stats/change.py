@@ -26,8 +26,14 @@ _LEAST_F_OF_A_REAL_BATCH = 1.3
 class Change(NamedTuple):
     dispersions: FloatArray
     p_values: FloatArray
-    offsets: FloatArray
-    """Size factors as (n_samples, 1) or, with each gene's batch effects, (n_samples, n_genes)."""
+    effects: FloatArray | None
+    """(n_samples, n_genes) of each sample's batch, if there were any to tell apart."""
+
+
+def offsets_of(size_factors: FloatArray, effects: FloatArray | None) -> FloatArray:
+    """From a rate to a count: (n_samples, 1) or, with batch effects, (n_samples, n_genes)."""
+    offsets = size_factors[:, None]
+    return offsets if effects is None else offsets * effects / effects.mean(axis=0)
 
 
 class Tester(Protocol):
@@ -78,13 +84,9 @@ class ChangeTest:
         f = explained / np.maximum(test_df, 1) / variances
         p_values = np.where(test_df > 0, special.fdtrc(np.maximum(test_df, 1), df, f), 1.0)
 
-        offsets = self.size_factors[:, None]
-        if contrasts.size:
-            effects = np.exp(
-                np.clip(contrasts @ full.coefficients[self.course.shape[1] :], -10, 10)
-            )
-            offsets = offsets * effects / effects.mean(axis=0)
-        return Change(np.clip(trend * excess, *_DISPERSION_RANGE), p_values, offsets)
+        logs = contrasts @ full.coefficients[self.course.shape[1] :] if contrasts.size else None
+        effects = None if logs is None else np.exp(np.clip(logs, -10, 10))
+        return Change(np.clip(trend * excess, *_DISPERSION_RANGE), p_values, effects)
 
     def _trend(self, means: FloatArray, contrasts: FloatArray) -> FloatArray:
         """The typical dispersion of a gene with each of these means."""

@@ -32,6 +32,11 @@ class Design:
     def n_conditions(self) -> int:
         return int(self.cell_conditions.max()) + 1
 
+    @property
+    def n_times(self) -> int:
+        """In the longest course."""
+        return max(len(self.cells_of(condition)) for condition in range(self.n_conditions))
+
     def cells_of(self, condition: int) -> IntArray:
         """The cells on one condition's curve, in time order."""
         return np.flatnonzero(np.isin(self.cell_conditions, (SHARED, condition)))

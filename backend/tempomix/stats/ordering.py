@@ -9,17 +9,23 @@ from tempomix.stats.kernels import bits_of
 
 def canonical_form(values: FloatArray, columns: IntArray) -> tuple[IntArray, FloatArray]:
     """The rows in order of a hash, and those columns of them as (n_samples, n_genes)."""
-    chosen = np.ascontiguousarray(values[:, columns], dtype=float)
-    order = np.argsort(_hashes(chosen))
-    return order, _transposed(chosen, order)
+    values = np.require(values, float, ["C", "W"])
+    order = np.argsort(_hashes(values, columns))
+    return order, _gathered(values, order, columns)
+
+
+def by_sample(values: FloatArray, rows: IntArray, columns: IntArray) -> FloatArray:
+    """These rows and columns of a matrix, as (n_samples, n_genes)."""
+    return _gathered(np.require(values, float, ["C", "W"]), rows, columns)
 
 
 @kernel
-def _hashes(values: FloatArray) -> IntArray:
+def _hashes(values: FloatArray, columns: IntArray) -> IntArray:
     hashes = np.empty(len(values), np.int64)
     for j in range(len(values)):
         state = 0
-        for value in values[j]:
+        for column in columns:
+            value = values[j, column]
             state = (state ^ (bits_of(value) if value == value else -1)) * 0x2545F4914F6CDD1D
             state ^= (state >> 32) & 0xFFFFFFFF
         hashes[j] = state
@@ -27,9 +33,9 @@ def _hashes(values: FloatArray) -> IntArray:
 
 
 @kernel
-def _transposed(values: FloatArray, order: IntArray) -> FloatArray:
-    transposed = np.empty((values.shape[1], len(order)))
-    for j, row in enumerate(order):
-        for s in range(values.shape[1]):
-            transposed[s, j] = values[row, s]
-    return transposed
+def _gathered(values: FloatArray, rows: IntArray, columns: IntArray) -> FloatArray:
+    gathered = np.empty((len(columns), len(rows)))
+    for j, row in enumerate(rows):
+        for s, column in enumerate(columns):
+            gathered[s, j] = values[row, column]
+    return gathered

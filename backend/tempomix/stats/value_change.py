@@ -32,7 +32,7 @@ class _LeastSquares(NamedTuple):
 
 @dataclass
 class ValueChangeTest:
-    """In its `Change`, dispersions are variances and offsets are added to the values."""
+    """In its `Change`, dispersions are variances and effects are added to the values."""
 
     values: FloatArray
     """(n_samples, n_genes), NaN where missing. No gene is constant."""
@@ -63,7 +63,8 @@ class ValueChangeTest:
         test_df = np.maximum(flat.residual_df - full.residual_df, 1)
         f = np.maximum(flat.squares - full.squares, 0) / test_df / variances
         effects = (contrasts - contrasts.mean(axis=0)) @ full.coefficients[self.course.shape[1] :]
-        return Change(variances * self.unit**2, special.fdtrc(test_df, df, f), effects * self.unit)
+        effects = effects * self.unit if contrasts.size else None
+        return Change(variances * self.unit**2, special.fdtrc(test_df, df, f), effects)
 
     def _regress(self, *blocks: FloatArray) -> _LeastSquares:
         """Filling each gap with the value that leaves it no residual is the same as dropping it."""

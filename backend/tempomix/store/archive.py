@@ -1,16 +1,13 @@
-"""One value in one file: a zip of a JSON manifest, NumPy arrays and Parquet tables.
+"""Plain data in one file: a zip of a JSON manifest, NumPy arrays and Parquet tables.
 
-A value is written from its own fields and read back against a type that the caller names, so a
-file never says what code to run. A field added later needs only a default.
+A file names no type, and so never says what code to run.
 """
 
-import dataclasses
 import errno
 import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import IO, Any
 from uuid import uuid4
@@ -20,11 +17,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pydantic import BaseModel, ConfigDict, TypeAdapter
 
 from tempomix.store.errors import DiskFull, NewerFormat
 
-FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 
 
@@ -48,24 +43,18 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
         partial.unlink(missing_ok=True)
 
 
-def write_archive(path: Path, value: object) -> None:
+def write_archive(path: Path, version: int, plain: object) -> None:
     with replacing(path) as file, ZipFile(file, "w") as archive:
-        manifest = {"format": FORMAT_VERSION, "value": _pack(value, archive)}
-        archive.writestr(MANIFEST, json.dumps(manifest))
+        archive.writestr(MANIFEST, json.dumps({"format": version, "value": _pack(plain, archive)}))
 
 
-def read_archive(path: Path, kind: Any) -> Any:
+def read_archive(path: Path, newest: int) -> tuple[int, Any]:
+    """The file's format version, and its data."""
     with ZipFile(path) as archive:
         manifest = json.loads(archive.read(MANIFEST))
-        if manifest["format"] > FORMAT_VERSION:
+        if manifest["format"] > newest:
             raise NewerFormat("A stored file")
-        return _adapter(kind).validate_python([_unpack(manifest["value"], archive)])[0]
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    # Pydantic takes no configuration for a bare dataclass, but passes that of a list on to it.
-    return TypeAdapter(list[kind], config=ConfigDict(arbitrary_types_allowed=True))
+        return manifest["format"], _unpack(manifest["value"], archive)
 
 
 def _pack(value: Any, archive: ZipFile) -> Any:
@@ -84,15 +73,10 @@ def _pack(value: Any, archive: ZipFile) -> Any:
             numbered = value.set_axis(map(str, range(value.shape[1])), axis="columns")
             archive.writestr(f"{member}.parquet", numbered.to_parquet())
             return {"table": f"{member}.parquet", "columns": value.columns.tolist()}
-        case np.generic():
-            return value.item()
-        case list() | tuple():
+        case list():
             return [_pack(item, archive) for item in value]
-        case dict() | BaseModel():
-            return {"fields": {key: _pack(item, archive) for key, item in dict(value).items()}}
-        case _ if dataclasses.is_dataclass(value):
-            names = [field.name for field in dataclasses.fields(value)]
-            return _pack({name: getattr(value, name) for name in names}, archive)
+        case dict():
+            return {"fields": {key: _pack(item, archive) for key, item in value.items()}}
     return value
 
 

@@ -12,9 +12,10 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from sqlalchemy import Connection, select
 
 from tempomix.errors import InputError
-from tempomix.store.archive import FORMAT_VERSION, replacing
+from tempomix.store.archive import replacing
 from tempomix.store.database import insert_for
 from tempomix.store.errors import NewerFormat
+from tempomix.store.format import FORMAT_VERSION
 from tempomix.store.rows import (
     ClassTableRow,
     DatasetRow,
@@ -25,6 +26,7 @@ from tempomix.store.rows import (
     WorkerRow,
 )
 from tempomix.store.store import Store
+from tempomix.store.upgrades import UPGRADES
 
 ROWS = "rows.json"
 TABLES = [table for table in Row.metadata.sorted_tables if table is not WorkerRow.__table__]
@@ -58,6 +60,11 @@ def restore(store: Store, path: Path) -> int:
             contents = json.loads(backup.read(ROWS))
             if contents["format"] > FORMAT_VERSION:
                 raise NewerFormat(path)
+            for upgrade in UPGRADES[contents["format"] - 1 :]:
+                contents["tables"] = {
+                    table: [upgrade.row(table, row) for row in rows]
+                    for table, rows in contents["tables"].items()
+                }
             _check_names(contents["tables"])
             # Files first, so that no row is ever seen without them.
             for stored in _files_of(store, contents["tables"]):

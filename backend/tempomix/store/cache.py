@@ -1,13 +1,12 @@
 """Stored files never change, so what was read from them can be kept."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
 from cachetools import LRUCache
 
-from tempomix.store.archive import read_archive
 from tempomix.store.errors import NotFound
 
 Loaded = dict[Path, Any]
@@ -22,22 +21,20 @@ class FileCache:
         self._lock = Lock()
         self._loading = [Lock() for _ in range(32)]
 
-    def read(self, files: Sequence[tuple[Path, Any]]) -> list[Any]:
-        """Return the value of each (path, type). The first path names the group."""
-        group = files[0][0]
+    def read(self, group: Path, paths: Sequence[Path], load: Callable[[Path], Any]) -> list[Any]:
         # A page asks for many figures at once: one request reads the files and the rest wait.
         with self._loading[hash(group) % len(self._loading)]:
             with self._lock:
                 known = self._groups.get(group, {})
             try:
-                new = {path: read_archive(path, kind) for path, kind in files if path not in known}
+                new = {path: load(path) for path in paths if path not in known}
                 loaded = known | new
                 if new:
                     with self._lock:
                         self._groups[group] = loaded
             except FileNotFoundError:
                 raise NotFound("Its files are not in the server's data folder.") from None
-        return [loaded[path] for path, _ in files]
+        return [loaded[path] for path in paths]
 
     def keep(self, path: Path, value: object) -> None:
         """Spare the reading of a file that has just been written."""

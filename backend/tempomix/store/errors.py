@@ -28,3 +28,8 @@ class NewerFormat(InputError):
             f"{what} was written by a newer version of Tempomix and has been left as it is. "
             "Upgrade Tempomix to open it."
         )
+
+
+class Unreadable(InputError):
+    def __init__(self, field: str) -> None:
+        super().__init__(f'Something stored does not match its format, in the field "{field}".')

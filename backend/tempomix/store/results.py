@@ -4,42 +4,20 @@ The uploaded matrix, which would be most of it, stays in the dataset's file alon
 """
 
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
-from pydantic import BaseModel
 
-from tempomix import __version__
 from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.reading.dataset import Dataset
 from tempomix.analysis.reporting.record import notes_of
-from tempomix.analysis.result import Fit, Recommendation, Result, Score
-from tempomix.analysis.settings import ModelName
+from tempomix.analysis.result import Fit, Result
 from tempomix.stats.arrays import FloatArray
-from tempomix.store.archive import FORMAT_VERSION, write_archive
 from tempomix.store.cache import FileCache
-
-MatrixField = Literal["values", "unrounded"]
-
-
-class Outline(BaseModel):
-    """What the database holds of a result: its files, and enough to list it without them."""
-
-    base_file: str
-    as_uploaded: list[MatrixField]
-    """Fields of the experiment that are the dataset's matrix, and are left empty in the base."""
-    fit_files: list[str]
-    scores: list[Score]
-    recommendation: Recommendation
-    model: ModelName | None
-    n_genes: int
-    n_clustered: int
-    n_missing: int
-    notes: list[str]
-    warnings: list[str]
-    format_version: int
-    software_version: str
+from tempomix.store.format import FORMAT_VERSION, load, save
+from tempomix.store.outline import MatrixField, Outline
 
 
 class ResultWriter:
@@ -69,7 +47,7 @@ class ResultWriter:
             notes=list(notes_of(result)),
             warnings=list(experiment.warnings),
             format_version=FORMAT_VERSION,
-            software_version=__version__,
+            software_version=result.versions["Tempomix"],
         )
 
     def _as_uploaded(self, experiment: Experiment) -> list[MatrixField]:
@@ -89,15 +67,20 @@ class ResultWriter:
         key = tuple(map(id, parts))
         if key not in self._written:
             name = f"{len(self._written)}.zip"
-            write_archive(self._folder / name, value)
+            save(self._folder / name, value)
             self._written[key] = (name, parts)
         return self._written[key][0]
 
 
 def read_result(outline: Outline, folder: Path, dataset_file: Path, cache: FileCache) -> Result:
-    files = [(folder / outline.base_file, Result), (dataset_file, Dataset)]
-    base, dataset, *fits = cache.read([*files, *((folder / f, Fit) for f in outline.fit_files)])
+    base_file = folder / outline.base_file
+    (dataset,) = cache.read(base_file, [dataset_file], partial(load, kind=Dataset))
+    (base,) = cache.read(
+        base_file, [base_file], partial(load, kind=Result, context=(outline, dataset))
+    )
     base = _with_matrix(base, outline.as_uploaded, dataset.values)
+    fit_files = [folder / name for name in outline.fit_files]
+    fits = cache.read(base_file, fit_files, partial(load, kind=Fit, context=base))
     return replace(base, fits=tuple(fits), recommendation=outline.recommendation)
 
 

@@ -113,7 +113,7 @@ class JobRow(Record):
     message: Mapped[str] = mapped_column(default="")
     error: Mapped[str | None]
     outline: Mapped[dict[str, Any] | None]
-    """An analysis's `results.Outline`, from its first fit on."""
+    """An analysis's `Outline`, from its first fit on."""
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]
 
@@ -152,9 +152,7 @@ class ClusterNameRow(Row):
     analysis_id: Mapped[str] = mapped_column(
         ForeignKey("analyses.id", ondelete="CASCADE"), primary_key=True
     )
-    n_clusters: Mapped[int] = mapped_column(primary_key=True)
-    covariance: Mapped[str] = mapped_column(primary_key=True)
-    cluster: Mapped[int] = mapped_column(primary_key=True)
+    cluster_id: Mapped[str] = mapped_column(primary_key=True)
     name: Mapped[str]
     note: Mapped[str]
 

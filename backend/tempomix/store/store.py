@@ -1,22 +1,24 @@
 """Everything that a server keeps: rows in a database, and files in the data folder."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import pandas as pd
-from sqlalchemy import ColumnElement, delete, func, or_, select, update
+from sqlalchemy import ColumnElement, delete, func, insert, literal, or_, select, update
 from sqlalchemy.orm import sessionmaker
 
 from tempomix.analysis.reading.dataset import Dataset
 from tempomix.analysis.result import Fit, Result
 from tempomix.errors import InputError
-from tempomix.store.archive import write_archive
 from tempomix.store.cache import FileCache
 from tempomix.store.config import ServerConfig
 from tempomix.store.database import connect, insert_for, migrate
 from tempomix.store.errors import Conflict, DiskFull, NotFound
-from tempomix.store.results import Outline, read_result
+from tempomix.store.format import from_plain, load, save
+from tempomix.store.outline import Outline
+from tempomix.store.results import read_result
 from tempomix.store.rows import (
     UNFINISHED,
     AnalysisRow,
@@ -87,7 +89,7 @@ class Store:
     def _add(self, row: Record, value: object) -> str:
         self.require_room()
         row.id = new_id()
-        write_archive(self.value_file(row), value)
+        save(self.value_file(row), value)
         with self.transaction() as session:
             session.add(row)
         return row.id
@@ -103,7 +105,8 @@ class Store:
             return list(session.scalars(query))
 
     def _value(self, row: Record, kind: type[T]) -> T:
-        return self.files.read([(self.value_file(row), kind)])[0]
+        path = self.value_file(row)
+        return self.files.read(path, [path], partial(load, kind=kind))[0]
 
     # Datasets
 
@@ -168,23 +171,36 @@ class Store:
             state = "has no fit yet" if job.status in UNFINISHED else f"is {job.status}"
             raise Conflict(f"This analysis {state}. {job.error or ''}".strip())
         upload = self.value_file(DatasetRow(id=analysis.dataset_id))
-        return read_result(Outline(**job.outline), self.attempt_folder(job), upload, self.files)
+        return read_result(
+            from_plain(Outline, job.outline), self.attempt_folder(job), upload, self.files
+        )
 
     # Users' names for clusters
 
     def cluster_names(self, analysis_id: str, fit: Fit) -> dict[int, ClusterNameRow]:
         """The `name` and `note` of each cluster that was given any, by its number from 1."""
-        query = select(ClusterNameRow).filter_by(**_key_of(analysis_id, fit))
+        query = select(ClusterNameRow).filter_by(analysis_id=analysis_id)
         with self.statement() as session:
-            return {row.cluster: row for row in session.scalars(query)}
+            rows = {row.cluster_id: row for row in session.scalars(query)}
+        return {number: rows[key] for number, key in enumerate(fit.cluster_ids, 1) if key in rows}
+
+    def copy_cluster_names(self, parent_id: str, analysis_id: str) -> None:
+        """Each then shows on whichever cluster of the new analysis has kept its id."""
+        kept = ClusterNameRow.cluster_id, ClusterNameRow.name, ClusterNameRow.note
+        theirs = select(literal(analysis_id), *kept).where(ClusterNameRow.analysis_id == parent_id)
+        with self.transaction() as session:
+            session.execute(
+                insert(ClusterNameRow).from_select([ClusterNameRow.analysis_id, *kept], theirs)
+            )
 
     def name_cluster(self, analysis_id: str, fit: Fit, cluster: int, name: str, note: str) -> None:
         if not 1 <= cluster <= fit.n_clusters:
             raise NotFound(f"This fit has no cluster {cluster}.")
-        key, texts = _key_of(analysis_id, fit) | {"cluster": cluster}, {"name": name, "note": note}
-        insert = insert_for(self.engine)(ClusterNameRow).values(key | texts)
+        key = {"analysis_id": analysis_id, "cluster_id": fit.cluster_ids[cluster - 1]}
+        texts = {"name": name, "note": note}
+        upsert = insert_for(self.engine)(ClusterNameRow).values(key | texts)
         with self.transaction() as session:
-            session.execute(insert.on_conflict_do_update(index_elements=list(key), set_=texts))
+            session.execute(upsert.on_conflict_do_update(index_elements=list(key), set_=texts))
 
     # Collections of gene sets
 
@@ -219,8 +235,3 @@ class Store:
 
     def delete_class_table(self, dataset_id: str, table_id: str) -> None:
         self._delete(self.class_table(dataset_id, table_id)[0])
-
-
-def _key_of(analysis_id: str, fit: Fit) -> dict[str, Any]:
-    covariance = fit.score.covariance or ""
-    return {"analysis_id": analysis_id, "n_clusters": fit.n_clusters, "covariance": covariance}

@@ -1501,6 +1501,11 @@ export interface components {
             derivation: {
                 [key: string]: unknown;
             } | null;
+            /**
+             * Capabilities
+             * @description What its model offers.
+             */
+            capabilities: ("mean-variance" | "quasi-newton" | "transforms")[];
             /** Bic */
             bic: components["schemas"]["BicRow"][];
             /**
@@ -1618,6 +1623,8 @@ export interface components {
         };
         /** BicRow */
         BicRow: {
+            /** Id */
+            id: string;
             /** N Clusters */
             n_clusters: number;
             /** Covariance */
@@ -2062,6 +2069,8 @@ export interface components {
         };
         /** FitDetails */
         FitDetails: {
+            /** Id */
+            id: string;
             /** N Clusters */
             n_clusters: number;
             /** Covariance */
@@ -2770,6 +2779,23 @@ export interface components {
              * @description The excess: 0 for a normal, and above for heavy tails.
              */
             kurtosis: number;
+        };
+        /** Note */
+        Note: {
+            /** Code */
+            code: string;
+            /** Text */
+            text: string;
+            /**
+             * Advice
+             * @default
+             */
+            advice?: string;
+            /**
+             * Citations
+             * @default []
+             */
+            citations?: string[];
         };
         /** Option */
         Option: {
@@ -3980,7 +4006,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -4025,7 +4052,8 @@ export interface operations {
             path: {
                 cluster: number;
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -4205,7 +4233,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -4258,7 +4287,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -4313,7 +4343,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -4366,7 +4397,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -4519,7 +4551,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -4945,7 +4978,8 @@ export interface operations {
             };
             header?: never;
             path: {
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
                 analysis_id: string;
             };
             cookie?: never;
@@ -4990,7 +5024,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -5033,7 +5068,8 @@ export interface operations {
             };
             header?: never;
             path: {
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
                 analysis_id: string;
             };
             cookie?: never;
@@ -5077,7 +5113,8 @@ export interface operations {
             };
             header?: never;
             path: {
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
                 analysis_id: string;
             };
             cookie?: never;
@@ -5122,7 +5159,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -5286,7 +5324,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -5335,7 +5374,8 @@ export interface operations {
             path: {
                 cluster: number;
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -5384,7 +5424,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -5431,7 +5472,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -5477,7 +5519,8 @@ export interface operations {
             path: {
                 row: number;
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -5521,7 +5564,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -5731,7 +5775,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -5783,7 +5828,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -5834,7 +5880,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -5893,7 +5940,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -5939,7 +5987,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -5990,7 +6039,8 @@ export interface operations {
             path: {
                 row: number;
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -6423,7 +6473,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -6468,7 +6519,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -6513,7 +6565,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -6556,7 +6609,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -6600,7 +6654,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -6644,7 +6699,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -7035,7 +7091,8 @@ export interface operations {
             path: {
                 name: "report.html" | "tables.xlsx" | "all.zip" | "analysis.json" | "methods.txt" | "genes.tsv" | "clusters.tsv" | "trajectories.tsv" | "bic.tsv" | "parameters.tsv" | "samples.tsv" | "enrichment.tsv" | "normality.tsv";
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -7091,7 +7148,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -7142,7 +7200,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -7186,7 +7245,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -7230,7 +7290,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -7275,7 +7336,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -7320,7 +7382,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -7366,7 +7429,8 @@ export interface operations {
             path: {
                 row: number;
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -7411,7 +7475,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };
@@ -7455,7 +7520,8 @@ export interface operations {
             header?: never;
             path: {
                 analysis_id: string;
-                n_clusters: number;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
             };
             cookie?: never;
         };

@@ -1,14 +1,15 @@
 """The same genes, clustered by every model and baseline at each number of clusters."""
 
 from dataclasses import dataclass, field, replace
-from typing import get_args
 
 from tempomix.analysis.comparing.reference import labels_by_row
 from tempomix.analysis.exploring.scales import additive
+from tempomix.analysis.models.registry import models_for
 from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.result import Listener, Progress, Result
-from tempomix.analysis.settings import ModelName, Settings
+from tempomix.analysis.result import Result
+from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
+from tempomix.progress import Listener, Progress
 from tempomix.stats.arrays import IntArray
 from tempomix.stats.baselines import BASELINES
 from tempomix.stats.threads import single_threaded_blas
@@ -34,8 +35,7 @@ class Sweep:
 
 
 def rivals_of(result: Result) -> list[str]:
-    models = get_args(ModelName) if result.experiment.value_kind == "counts" else ("gaussian",)
-    return [*BASELINES, *models]
+    return [*BASELINES, *models_for(result.experiment.value_kind)]
 
 
 def most_clusters(result: Result, n_classes: int) -> int:
@@ -70,7 +70,7 @@ def sweep(result: Result, rival: str, most: int, listener: Listener = lambda _: 
 
 
 def _baseline(result: Result, name: str, numbers: range, listener: Listener) -> Sweep:
-    profiles = additive(result, result.prepared.scaled).astype(float)
+    profiles = additive(result, result.scaled).astype(float)
     partitions = list[Partition]()
     if len(profiles) < 2:
         return Sweep()

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from cachetools import cached
 
-from tempomix.analysis.exploring.scales import additive, model_scale
+from tempomix.analysis.exploring.scales import additive
 from tempomix.analysis.result import Fit, Result
 from tempomix.stats.arrays import BoolArray, FloatArray
 from tempomix.stats.profiles import correlations, distances
@@ -30,13 +30,13 @@ _KNOWN: WeakKeyDictionary[Fit, Agreement] = WeakKeyDictionary()
 
 @cached(_KNOWN, key=lambda result, fit: fit)
 def agreement(result: Result, fit: Fit) -> Agreement:
-    genes, curves = additive(result, result.prepared.scaled), additive(result, fit.curves)
+    genes, curves = additive(result, result.scaled), additive(result, fit.curves)
     likeliest = fit.posteriors.argmax(axis=1)
     members = [np.flatnonzero(likeliest == cluster) for cluster in range(fit.n_clusters)]
     correlation = np.empty(len(genes))
     for own, curve in zip(members, curves, strict=True):
         correlation[own] = correlations(genes[own], curve[None])[:, 0]
-    if model_scale(result) == "shape":
+    if result.model.scale == "shape":
         is_close = correlation >= LEAST_CORRELATION
         is_close[~is_close] = (correlations(genes[~is_close], curves) >= LEAST_CORRELATION).any(1)
     else:
@@ -50,6 +50,6 @@ def agreement(result: Result, fit: Fit) -> Agreement:
 
 
 def misfit_rule(result: Result) -> str:
-    if model_scale(result) == "shape":
+    if result.model.scale == "shape":
         return f"Its correlation with every cluster's curve is under {LEAST_CORRELATION}."
     return f"It lies over {FARTHEST} times as far from every curve as that cluster's typical gene."

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tempomix.analysis.exploring.scales import additive, model_scale
+from tempomix.analysis.exploring.scales import additive
 from tempomix.analysis.result import Fit, Result
 from tempomix.stats.arrays import FloatArray
 from tempomix.tables.times import time_text
@@ -20,13 +20,13 @@ def describe_clusters(result: Result, fit: Fit) -> list[str]:
         return ["no change"] * fit.n_clusters
     curves = additive(result, fit.curves)
     spans = np.ptp(curves, axis=1)
-    in_log2 = model_scale(result) in ("counts", "fold-change")
+    in_log2 = result.model.scale in ("counts", "fold-change")
     is_flat = spans <= (_FLAT_LOG2 if in_log2 else _FLAT_SHARE * spans.max())
     texts = [
         "flat" if flat else _describe_conditions(result, curve / span)
         for curve, span, flat in zip(curves, spans, is_flat, strict=True)
     ]
-    if model_scale(result) == "counts":
+    if result.model.scale == "counts":
         levels = [float(f"{level:.2g}") for level in fit.curves.mean(axis=1)]
         return [f"{text}; about {n:,.10g} counts" for text, n in zip(texts, levels, strict=True)]
     return texts

@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from tempomix.analysis.models.model import Means
+from tempomix.analysis.preparation.prepared import PSEUDOCOUNT
 from tempomix.analysis.reporting.record import settings_as_fitted
 from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.screening import PSEUDOCOUNT
 from tempomix.analysis.settings import Algorithm, Settings
 from tempomix.errors import InputError
-from tempomix.stats.arrays import FloatArray, IntArray
+from tempomix.stats.arrays import FloatArray
 
 COMPARED_ALGORITHMS: tuple[Algorithm, ...] = ("em", "emqn5", "emqn10")
 _MOST_BINS, _VALUES_PER_BIN = 30, 50
@@ -18,9 +19,10 @@ _LEAST_POSTERIOR = 1e-3
 
 def settings_to_compare(result: Result) -> dict[Algorithm, Settings]:
     """The same analysis, over the same numbers of clusters, with EM and each hybrid."""
-    if result.settings.model == "gaussian":
+    if "quasi-newton" not in result.model.capabilities:
         raise InputError(
-            "The gaussian model is fitted by EM alone, so there is nothing to compare."
+            f"The {result.settings.model} model is fitted by EM alone, "
+            "so there is nothing to compare."
         )
     if result.edits:
         raise InputError("Compare the algorithms on the analysis that this one was edited from.")
@@ -34,8 +36,10 @@ def mean_variance_table(result: Result, fit: Fit) -> pd.DataFrame:
     A value is a gene's mean normalised count at one time point, weighted by its posterior. The
     columns are mean, observed, fitted and poisson (three variances), and n_values.
     """
-    if result.settings.model == "gaussian":
-        raise InputError("The gaussian model does not tie the variance to the mean.")
+    if "mean-variance" not in result.model.capabilities:
+        raise InputError(
+            f"The {result.settings.model} model does not tie the variance to the mean."
+        )
     prepared, design = result.prepared, result.prepared.layout.design
     genes = np.arange(0, len(prepared.rows), -(-len(prepared.rows) // _MOST_GENES))
     rows = prepared.rows[genes]
@@ -50,9 +54,8 @@ def mean_variance_table(result: Result, fit: Fit) -> pd.DataFrame:
     parts = []
     for cluster, weights in enumerate(fit.posteriors[genes].T):
         own = np.flatnonzero(weights > _LEAST_POSTERIOR)
-        means, dispersions, freedom = _moments(
-            result, fit, cluster, genes[own], counts[own], depths[own], shares[own]
-        )
+        theirs = Means(genes[own], result.scaled[genes[own]], counts[own], depths[own], shares[own])
+        means, dispersions, freedom = result.model.moments(prepared, fit, cluster, theirs)
         with np.errstate(invalid="ignore", divide="ignore"):
             poisson = 1 / (means * depths[own])
             observed = (counts[own] / means - 1) ** 2 / freedom
@@ -60,40 +63,6 @@ def mean_variance_table(result: Result, fit: Fit) -> pd.DataFrame:
         parts.append(np.stack(np.broadcast_arrays(*columns)).reshape(len(columns), -1))
     values = np.hstack(parts)
     return _binned(*values[:, np.isfinite(values).all(axis=0) & (values[1] > 0.01)])
-
-
-def _moments(
-    result: Result,
-    fit: Fit,
-    cluster: int,
-    genes: IntArray,
-    counts: FloatArray,
-    depths: FloatArray,
-    shares: FloatArray,
-) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """Fitted means and dispersions, and the share of the scatter that fitting a level leaves."""
-    prepared, curve, table = result.prepared, fit.curves[cluster], fit.parameters
-    own = table[table["cluster"].isin((0, cluster + 1))].set_index("parameter")["estimate"]
-    if result.settings.model == "level":
-        return curve[None], shares / own.get("size", np.inf), np.ones(1)
-
-    rows, amplitudes = prepared.rows[genes], np.full((len(genes), 1), 1.0)
-    if result.settings.model == "pattern":
-        # A scaled shape is the log profile divided by the gene's amplitude.
-        spreads = np.nanstd([prepared.profiles[rows], prepared.scaled[genes]], axis=2)
-        amplitudes = np.log(2) * (spreads[0] / (spreads[1] + 1e-9))[:, None]
-    else:
-        curve = curve * np.log(2)
-    shapes = np.exp(amplitudes * curve)
-    dispersions = prepared.dispersions[rows, None] * shares + np.expm1(
-        own["spread"] * amplitudes**2
-    )
-    # The level is each gene's own: a mean of its cells, weighted by their precision.
-    rough = shapes * np.nanmean(counts / shapes, axis=1, keepdims=True)
-    precisions = 1 / (1 / (np.maximum(rough, 1e-9) * depths) + dispersions)
-    leverages = precisions / np.nansum(precisions, axis=1, keepdims=True)
-    means = shapes * np.nansum(leverages * counts / shapes, axis=1, keepdims=True)
-    return means, dispersions, 1 - leverages
 
 
 def _binned(weights: FloatArray, means: FloatArray, *relative: FloatArray) -> pd.DataFrame:

@@ -9,11 +9,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from tempomix import __version__
 from tempomix.analysis.fits import describe_fit, peak_order
-from tempomix.analysis.models import Model, set_up
+from tempomix.analysis.models.candidate import Candidate
 from tempomix.analysis.result import Edit, Fit, Recommendation, Result
 from tempomix.analysis.settings import MOST_CLUSTERS
 from tempomix.errors import InputError
+from tempomix.notes import Note
 from tempomix.stats.arrays import FloatArray
 from tempomix.stats.driver import Climb, Step, Stopping
 from tempomix.stats.mixture import Mixture, as_proportions, expect, from_memberships
@@ -46,44 +48,60 @@ def edit_in_words(edit: Edit) -> str:
     return f"clusters {_and(edit.merge)} of {edit.n_clusters} merged"
 
 
+@single_threaded_blas()
 def apply_edit(result: Result, edit: Edit, checkpoint: Callable[[], None] = lambda: None) -> Result:
     """A result with one fit, whose clusters are numbered afresh by their peaks."""
     parent, settings = result.fit_with(edit.n_clusters, edit.covariance), result.settings
-    layout = result.prepared.layout
-    with single_threaded_blas():
-        models = set_up(result.experiment, settings).models
-        model = next(model for model in models if model.covariance == parent.score.covariance)
-        stopping = Stopping(settings.tolerance, settings.max_iterations, checkpoint)
-        run, weights, posteriors = _refit(model, parent, edit, stopping, settings.seed)
-        attempt = Attempt("edited clusters", run.trace[0].log_likelihood, model.family.n_genes)
-        known = memberships_of(weights.argmax(axis=0), len(weights))
-        fit = describe_fit(model, layout, run, [attempt], settings.max_correlation, known)
+    candidate = result.candidate_of(parent, result.values)
+    stopping = Stopping(settings.tolerance, settings.max_iterations, checkpoint)
+    run, weights, posteriors = _refit(candidate, parent, edit, stopping, settings.seed)
+    attempt = Attempt("edited clusters", run.trace[0].log_likelihood, candidate.family.n_genes)
+    known = memberships_of(weights.argmax(axis=0), len(weights))
+    fit = describe_fit(candidate, result.prepared, settings, run, [attempt], known)
 
-    order = peak_order(model.curves(run.state.mixture), layout.design)
-    fit = replace(fit, posteriors=np.ascontiguousarray(posteriors[order].T, dtype=np.float32))
+    order = peak_order(candidate.curves(run.state.mixture), result.prepared.layout.design)
+    ids = _cluster_ids(parent, edit, posteriors, new_id=f"e{len(result.edits) + 1}")
+    is_later = result.versions["Tempomix"] != __version__
+    later = [Note.of("edited later", version=__version__)] * is_later
+    fit = replace(
+        fit,
+        posteriors=np.ascontiguousarray(posteriors[order].T, dtype=np.float32),
+        cluster_ids=tuple(ids[cluster] for cluster in order),
+        methods=tuple(dict.fromkeys([*parent.methods, *later])),
+    )
     changed = [edit.split, len(order)] if edit.split else edit.merge[:1]
     numbers = sorted(np.argsort(order)[np.subtract(changed, 1)] + 1)
-    note = (
-        f"The fit was then edited by the user: {edit_in_words(edit)}, giving "
-        f"cluster{'s' * bool(edit.split)} {_and(numbers)} of {fit.n_clusters}."
-    )
-    reason = " ".join([note, *(f"Take care: {flaw}." for flaw in fit.score.flaws)])
+    clusters = f"cluster{'s' * bool(edit.split)} {_and(numbers)}"
+    note = Note.of("edit", edit=edit_in_words(edit), clusters=clusters, n_clusters=fit.n_clusters)
+    reason = " ".join([note.text, *(f"Take care: {flaw}." for flaw in fit.score.flaws)])
     return replace(
         result,
-        prepared=replace(result.prepared, notes=(*result.prepared.notes, note)),
+        notes=(*result.notes, note),
         fits=(fit,),
         recommendation=Recommendation(fit=0, best_bic=0, reason=reason),
         edits=(*result.edits, edit),
     )
 
 
+def _cluster_ids(parent: Fit, edit: Edit, posteriors: FloatArray, new_id: str) -> list[str]:
+    """In the order of `posteriors`. An id, and so a name, stays with most of the genes."""
+    ids = list(parent.cluster_ids)
+    if edit.split:
+        first, second = posteriors[[edit.split - 1, -1]].sum(axis=1)
+        halves = [ids[edit.split - 1], new_id][:: 1 if first >= second else -1]
+        return [*ids[: edit.split - 1], halves[0], *ids[edit.split :], halves[1]]
+    largest = max(edit.merge, key=lambda cluster: parent.proportions[cluster - 1])
+    ids[edit.merge[0] - 1] = ids[largest - 1]
+    return [kept for cluster, kept in enumerate(ids, 1) if cluster not in edit.merge[1:]]
+
+
 def _refit(
-    model: Model, parent: Fit, edit: Edit, stopping: Stopping, seed: int
+    candidate: Candidate, parent: Fit, edit: Edit, stopping: Stopping, seed: int
 ) -> tuple[Climb, FloatArray, FloatArray]:
     """The fit to the edited clusters, the weights behind it, and every gene's posteriors."""
-    family = model.family
+    family = candidate.family
     held = shaping = _merged(parent.posteriors.T.astype(float), edit.merge)
-    if model.all_genes:
+    if candidate.all_genes:
         shaping = expect(family, parent.mixture).posteriors[: parent.n_clusters]
         shaping = _merged(shaping, edit.merge)
 
@@ -109,7 +127,7 @@ def _refit(
         run.state = expect(family, step)
         run.trace.append(Step(run.log_likelihood, "EM"))
         run.converged = abs(run.log_likelihood - before.log_likelihood) < run.tolerance
-    free = expect(model.all_genes or family, run.state.mixture).posteriors
+    free = expect(candidate.every_gene, run.state.mixture).posteriors
     return run, weights, shared_out(held, free)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
-from tempomix.analysis.result import Fit, Result, Score, Status
-from tempomix.analysis.screening import PSEUDOCOUNT
+from tempomix.analysis.preparation.prepared import PSEUDOCOUNT, Status
+from tempomix.analysis.result import Fit, Result, Score
 from tempomix.errors import InputError
 from tempomix.stats.arrays import BoolArray, IntArray
 from tempomix.stats.false_discovery import benjamini_hochberg

@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field
 
 from tempomix.analysis.exploring.agreement import misfit_rule
 from tempomix.analysis.exploring.gene_search import GeneIndex, GeneRow
-from tempomix.analysis.result import Fit, Result, Status
+from tempomix.analysis.preparation.prepared import Status
+from tempomix.analysis.result import Fit, Result
 from tempomix.errors import InputError
 from tempomix.stats.arrays import BoolArray, FloatArray
 from tempomix.stats.profiles import correlations

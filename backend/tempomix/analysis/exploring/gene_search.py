@@ -8,7 +8,8 @@ import pandas as pd
 from pydantic import BaseModel, Field
 
 from tempomix.analysis.exploring.agreement import agreement
-from tempomix.analysis.result import Fit, Result, Status
+from tempomix.analysis.preparation.prepared import Status
+from tempomix.analysis.result import Fit, Result
 from tempomix.analysis.result_tables import UNASSIGNED
 from tempomix.stats.arrays import IntArray
 from tempomix.tables.gene_names import lookup_keys

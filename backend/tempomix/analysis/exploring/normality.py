@@ -6,15 +6,13 @@ import numpy as np
 from pydantic import BaseModel, Field
 from scipy import special
 
-from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.settings import Transform
-from tempomix.analysis.transforms import (
+from tempomix.analysis.preparation.transforms import (
     TRANSFORMS,
-    log_offset,
     objection_to,
-    transform_of,
     transformed,
 )
+from tempomix.analysis.result import Fit, Result
+from tempomix.analysis.settings import Transform
 from tempomix.errors import InputError
 from tempomix.stats.arrays import FloatArray
 
@@ -45,14 +43,14 @@ class TransformCheck:
 def check_transforms(result: Result, fit: Fit) -> list[TransformCheck]:
     """Of every transform that the values allow, for the clusters that are large enough to judge."""
     experiment, prepared, layout = result.experiment, result.prepared, result.prepared.layout
-    if result.settings.model != "gaussian":
-        raise InputError("Only the gaussian model transforms the values.")
-    offset, labels = log_offset(experiment, layout), fit.labels
+    if "transforms" not in result.model.capabilities:
+        raise InputError(f"The {result.settings.model} model does not transform the values.")
+    offset, labels = prepared.log_offset, fit.labels
     means = prepared.profiles[prepared.rows].T.astype(float)
     if experiment.value_kind != "continuous":
         means = np.exp2(means) - offset
     members = {k: np.flatnonzero(labels == k) for k in range(1, fit.n_clusters + 1)}
-    used, checks = transform_of(experiment, result.settings, layout), []
+    used, checks = prepared.transform, []
     for name, recipe in TRANSFORMS.items():
         if objection_to(name, experiment, layout):
             continue

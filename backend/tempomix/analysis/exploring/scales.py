@@ -1,18 +1,16 @@
 """The scales on which clustered genes can be drawn."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
+from tempomix.analysis.models.model import ScaleName
+from tempomix.analysis.preparation.prepared import PSEUDOCOUNT
+from tempomix.analysis.preparation.transforms import TRANSFORMS
 from tempomix.analysis.result import Result
-from tempomix.analysis.screening import PSEUDOCOUNT
-from tempomix.analysis.transforms import TRANSFORMS, log_offset, transform_of
 from tempomix.errors import InputError
 from tempomix.stats.arrays import FloatArray
 from tempomix.stats.profiles import observed_mean, standardized
-
-ScaleName = Literal["shape", "fold-change", "counts", "transformed"]
 
 LEAST_COUNT_SHOWN = 0.5
 """Where a zero goes on a log axis."""
@@ -29,16 +27,6 @@ class Scale:
     """Whether the fitted curves are on this scale."""
 
 
-def model_scale(result: Result) -> ScaleName:
-    """The scale of the fitted curves."""
-    own: dict[str | None, ScaleName] = {
-        "pattern": "shape",
-        "fold-change": "fold-change",
-        "level": "counts",
-    }
-    return own.get(result.settings.model, "transformed")
-
-
 def scale_titles(result: Result) -> dict[ScaleName, str]:
     """The scales on offer, beginning with the model's own."""
     kind = result.experiment.value_kind
@@ -47,15 +35,15 @@ def scale_titles(result: Result) -> dict[ScaleName, str]:
         "fold-change": "change" if kind == "continuous" else "log2 fold change",
         "counts": {"counts": "normalised count", "normalized": "log2 value"}.get(kind, "value"),
     }
-    own = model_scale(result)
+    own = result.model.scale
     titles.pop(own, None)
-    return {own: result.prepared.scale} | titles
+    return {own: result.scale} | titles
 
 
 def on_scale(result: Result, name: ScaleName | None = None) -> Scale:
-    prepared, own = result.prepared, model_scale(result)
+    prepared, own = result.prepared, result.model.scale
     if name in (None, own):
-        return Scale(prepared.scaled, prepared.scale, is_log=own == "counts", has_fit=True)
+        return Scale(result.scaled, result.scale, is_log=own == "counts", has_fit=True)
     titles = scale_titles(result)
     if name not in titles:
         raise InputError(f"This analysis has the scales {', '.join(titles)}.")
@@ -70,13 +58,11 @@ def on_scale(result: Result, name: ScaleName | None = None) -> Scale:
 
 def on_scale_of_gene(result: Result, position: int, curve: FloatArray) -> FloatArray:
     """A fitted curve in a clustered gene's own units, with the level and amplitude it has."""
-    if model_scale(result) == "counts":
+    if result.model.scale == "counts":
         return curve
     experiment, prepared = result.experiment, result.prepared
-    offset = log_offset(experiment, prepared.layout)
-    is_gaussian = result.settings.model == "gaussian"
-    transform = transform_of(experiment, result.settings, prepared.layout) if is_gaussian else "log"
-    scaled, means = prepared.scaled[position], prepared.profiles[prepared.rows[position]]
+    offset, transform = prepared.log_offset, prepared.transform
+    scaled, means = result.scaled[position], prepared.profiles[prepared.rows[position]]
     if experiment.value_kind != "continuous":
         means = np.exp2(means.astype(float)) - offset
     function = TRANSFORMS[transform].function
@@ -94,7 +80,7 @@ def on_scale_of_gene(result: Result, position: int, curve: FloatArray) -> FloatA
 
 def additive(result: Result, values: FloatArray) -> FloatArray:
     """Values on the model's scale, made fit for taking differences."""
-    if model_scale(result) == "counts":
+    if result.model.scale == "counts":
         return np.log2(np.maximum(values, LEAST_COUNT_SHOWN))
     return values
 

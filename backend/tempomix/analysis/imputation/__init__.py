@@ -16,8 +16,9 @@ from tempomix.analysis.imputation.methods import (
     estimate,
 )
 from tempomix.analysis.reading.build import require_answers
-from tempomix.analysis.result import Listener, Progress
 from tempomix.analysis.settings import ImputeMethod, Settings
+from tempomix.notes import Note
+from tempomix.progress import Listener, Progress
 from tempomix.stats.arrays import BoolArray
 from tempomix.stats.imputation.simple import from_other_samples
 from tempomix.stats.profiles import observed_mean
@@ -131,13 +132,17 @@ def _fill_cells(gaps: Gaps, settings: Settings, report: Listener) -> Completion:
 
     n_missing = np.count_nonzero(missing)
     details = {"knn": f", {settings.neighbors} neighbours", "svd": f", rank {settings.rank}"}
-    summary = (
-        f"{counted(n_missing, 'missing cell')} ({100 * missing.mean():.3g}%) "
-        f"{'was' if n_missing == 1 else 'were'} filled with {DESCRIPTIONS[method]} "
-        f"(method {method}{details.get(method, '')})"
+    summary = Note.of(
+        "imputed",
+        cells=counted(n_missing, "missing cell"),
+        percent=100 * missing.mean(),
+        were="was" if n_missing == 1 else "were",
+        filler=DESCRIPTIONS[method],
+        method=method + details.get(method, ""),
     )
     filled = excerpt.completing(gaps.experiment, estimates)
-    return Completion(filled, (f"{summary}.", *notes), method, comparison)
+    filled = replace(filled, methods=(*filled.methods, summary))
+    return Completion(filled, (summary.text, *notes), method, comparison)
 
 
 def _fill_samples(

@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from tempomix.analysis.imputation.methods import DESCRIPTIONS, estimate
-from tempomix.analysis.result import Progress
 from tempomix.analysis.settings import ImputeMethod, Settings
 from tempomix.errors import InputError
+from tempomix.progress import Progress
 from tempomix.stats.imputation.matrix import Matrix
 from tempomix.stats.imputation.scoring import hide, relative_error, root_mean_square
 

@@ -6,15 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.layout import lay_out
-from tempomix.analysis.models.counts import basis_for
-from tempomix.analysis.screening import size_factors_of
+from tempomix.analysis.layout import Layout, lay_out
+from tempomix.analysis.models.level import LevelModel
+from tempomix.analysis.models.registry import model_named, models_for
+from tempomix.analysis.preparation.normalization import size_factors_of
 from tempomix.analysis.settings import ImputeMethod, Settings
 from tempomix.stats.arrays import FloatArray, IntArray
-from tempomix.stats.imputation import counts, gaussian, mixtures, simple
+from tempomix.stats.imputation import gaussian, mixtures, simple
 from tempomix.stats.imputation.matrix import Matrix
 from tempomix.stats.imputation.neighbors import nearest_genes
-from tempomix.stats.mixture import Family, Mixture, expect
+from tempomix.stats.imputation.simple import where_detected
+from tempomix.stats.mixture import Family, Mixture
 from tempomix.stats.ordering import canonical_form
 from tempomix.stats.threads import single_threaded_blas
 
@@ -52,28 +54,34 @@ class Excerpt:
         rows, values = canonical_form(experiment.values, layout.columns)
         size_factors: FloatArray = np.ones(len(values))
         if by_depth and experiment.value_kind == "counts":
-            size_factors = size_factors_of(experiment, settings, layout, values)
+            size_factors, _ = size_factors_of(experiment, settings, layout, values)
 
-        samples = [experiment.samples[column] for column in layout.columns]
-        replicates = _numbered([sample.replicate or sample.batch for sample in samples])
-        batches = _numbered([sample.batch for sample in samples])
-        if not batches.any() and np.bincount(replicates).min() > 1:
-            batches = replicates
         observed = ~np.isnan(values).all(axis=0)
-        matrix = Matrix(
-            values.compress(observed, axis=1),
-            experiment.value_kind,
-            layout.design,
-            size_factors,
-            replicates,
-            batches * settings.adjust_batch,
-        )
+        values = values.compress(observed, axis=1)
+        matrix = as_matrix(values, experiment, settings, layout, size_factors)
         return cls(matrix, rows[observed], layout.columns)
 
     def completing(self, experiment: Experiment, estimates: FloatArray) -> Experiment:
         values = experiment.values.copy()
         values[np.ix_(self.rows, self.columns)] = self.matrix.completed(estimates).T
         return replace(experiment, values=values)
+
+
+def as_matrix(
+    values: FloatArray,
+    experiment: Experiment,
+    settings: Settings,
+    layout: Layout,
+    size_factors: FloatArray,
+) -> Matrix:
+    """From (n_samples, n_genes) values of the layout's samples."""
+    samples = [experiment.samples[column] for column in layout.columns]
+    replicates = _numbered([sample.replicate or sample.batch for sample in samples])
+    batches = _numbered([sample.batch for sample in samples])
+    if not batches.any() and np.bincount(replicates).min() > 1:
+        batches = replicates
+    kind, batches = experiment.value_kind, batches * settings.adjust_batch
+    return Matrix(values, kind, layout.design, size_factors, replicates, batches)
 
 
 def _numbered(labels: list[str | None]) -> IntArray:
@@ -91,17 +99,12 @@ def estimate(
         if matrix.kind != "counts":
             return gaussian.independent_family(completed)
         unscaled = replace(completed, size_factors=np.ones(len(completed.values)))
-        return count_model(unscaled, settings.model_copy(update={"model": "level"})).family
-
-    def posterior_mean(genes: Matrix) -> FloatArray:
-        if genes.kind != "counts":
-            return gaussian.independent_means(genes, fit)
-        model = count_model(genes, settings)
-        return counts.posterior_mean(model, expect(model.family, fit(model.shaping)))
+        return LevelModel().unfitted(unscaled, settings).family
 
     def conditional_mean(genes: Matrix) -> FloatArray:
         return gaussian.conditional_means(genes, settings.seed, checkpoint)
 
+    model = model_named(settings.model or models_for(matrix.kind)[0])
     work: dict[ImputeMethod, Callable[[], FloatArray]] = {
         "zero": lambda: simple.zeros(matrix),
         "row": lambda: simple.gene_means(matrix),
@@ -111,29 +114,8 @@ def estimate(
         "knn": lambda: nearest_genes(matrix, settings.neighbors, checkpoint),
         "svd": lambda: simple.low_rank(matrix, settings.rank),
         "clust": lambda: mixtures.cluster_means(matrix, thesis_family, fit),
-        "posterior-mean": lambda: where_detected(matrix, posterior_mean, settings.model == "level"),
+        "posterior-mean": lambda: model.predict_missing(matrix, settings, fit),
         "gaussian": lambda: where_detected(matrix, conditional_mean),
     }
     with single_threaded_blas():
         return work[method]()
-
-
-def where_detected(
-    matrix: Matrix, method: Callable[[Matrix], FloatArray], every_gene: bool = False
-) -> FloatArray:
-    """A gene that is 0 wherever it was observed has no shape to go by, and gets 0."""
-    genes = (np.abs(matrix.values) > 0).any(axis=0) | every_gene
-    estimates = simple.zeros(matrix)
-    if genes.any():
-        estimates[:, genes] = method(matrix.take(np.flatnonzero(genes)))
-    return estimates
-
-
-def count_model(matrix: Matrix, settings: Settings) -> counts.CountModel:
-    """The count model that the settings name, or else pattern."""
-    basis = basis_for(matrix.design, settings, centred=settings.model != "level").at_cells
-    if settings.model == "level":
-        is_poisson = settings.distribution == "poisson"
-        bounds = None if is_poisson else (settings.min_size, settings.max_size)
-        return counts.LevelCounts(matrix, basis, bounds)
-    return counts.PatternCounts(matrix, basis, scaled=settings.model != "fold-change")

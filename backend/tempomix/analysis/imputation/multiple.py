@@ -6,18 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.imputation.methods import Excerpt, count_model, where_detected
-from tempomix.analysis.models import set_up
+from tempomix.analysis.imputation.methods import as_matrix
 from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 from tempomix.stats.driver import Stopping, climb
-from tempomix.stats.imputation.counts import posterior_draw
-from tempomix.stats.imputation.gaussian import conditional_draw
-from tempomix.stats.imputation.matrix import Matrix
-from tempomix.stats.mixture import expect, from_memberships
 from tempomix.stats.threads import parallel_map, single_threaded_blas
 
 DRAWS, MOST_DRAWS = 20, 200
@@ -80,59 +73,21 @@ def labels_of_draw(
     fit, so that the clusters keep their numbers."""
     if reason := obstacle(result):
         raise InputError(reason)
-    # The filter is not run again: every gene that had a cluster is placed.
-    covariance = fit.score.covariance
-    chosen = {
-        "all_genes": True,
-        "genes": None,
-        "control_genes": None,
-        "covariance": covariance or "auto",
-    }
-    drawn = drawn_experiment(result, fit, number, checkpoint)
-    prepared, (model, *_), _ = set_up(drawn, result.settings.model_copy(update=chosen))
-    every_gene, start = model.all_genes or model.family, fit.mixture
-    if covariance:
-        # A Gaussian mixture's parameters are relative to the space that its own genes span.
-        memberships = np.ascontiguousarray(fit.posteriors[prepared.rows].T, dtype=float)
-        start = from_memberships(every_gene, memberships)
-    run = climb(model.family, start, "auto", Stopping(checkpoint=checkpoint))
-    found = expect(every_gene, run.state.mixture).posteriors.argmax(axis=0) + 1
-    labels = np.zeros(len(drawn.values), np.int8)
-    labels[prepared.rows] = found * (found <= fit.n_clusters)
-    return labels
+    candidate = result.candidate_of(fit, drawn_values(result, fit, number, checkpoint))
+    run = climb(candidate.family, candidate.resumed(fit), "auto", Stopping(checkpoint=checkpoint))
+    return candidate.labels(run.state.mixture)
 
 
-def drawn_experiment(
+def drawn_values(
     result: Result, fit: Fit, number: int, checkpoint: Callable[[], None] = lambda: None
-) -> Experiment:
-    """The clustered genes and the samples in use, with a draw in every missing cell."""
-    settings, rng = result.settings, np.random.default_rng([result.settings.seed, number])
-    experiment, rows, columns = (
-        result.experiment,
-        result.prepared.rows,
-        result.prepared.layout.columns,
-    )
-    gapped = Experiment(
-        experiment.genes.iloc[rows],
-        np.where(unmeasured(result), np.nan, experiment.values[np.ix_(rows, columns)]),
-        experiment.value_kind,
-        tuple(
-            experiment.samples[column].model_copy(update={"size_factor": factor})
-            for column, factor in zip(columns, result.prepared.size_factors, strict=True)
-        ),
-    )
-    excerpt = Excerpt.of(gapped, Settings(adjust_batch=settings.adjust_batch), by_depth=True)
-
-    def draw(genes: Matrix) -> FloatArray:
-        if settings.model == "gaussian":
-            drawn = conditional_draw(genes, rng, checkpoint)
-            return np.rint(drawn) if genes.kind == "counts" else drawn
-        model = count_model(genes, settings)
-        return posterior_draw(model, expect(model.family, fit.mixture), rng)
-
-    return excerpt.completing(
-        gapped, where_detected(excerpt.matrix, draw, settings.model == "level")
-    )
+) -> FloatArray:
+    """(n_samples, n_clustered) with a draw in every missing entry."""
+    prepared, settings = result.prepared, result.settings
+    rng = np.random.default_rng([settings.seed, number])
+    gapped = np.where(unmeasured(result).T, np.nan, result.values)
+    matrix = as_matrix(gapped, result.experiment, settings, prepared.layout, prepared.size_factors)
+    drawn = result.model.draw_missing(matrix, prepared, settings, fit, rng, checkpoint)
+    return matrix.completed(drawn)
 
 
 def summarize_draws(result: Result, fit: Fit, draws: IntArray) -> MultipleImputation:

@@ -1,56 +1,79 @@
-"""What the three count models share: which genes they take, and the kind of curve."""
+"""What the models of counts share."""
 
-from typing import NamedTuple
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import ClassVar
 
 import numpy as np
 
 from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.result import Status
-from tempomix.analysis.screening import Screening
+from tempomix.analysis.layout import lay_out
+from tempomix.analysis.models.candidate import Fitted
+from tempomix.analysis.models.model import Model
+from tempomix.analysis.models.registry import models_for
+from tempomix.analysis.preparation.prepared import Needs, Prepared
 from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
-from tempomix.stats.arrays import IntArray
+from tempomix.stats.arrays import FloatArray
 from tempomix.stats.curves import Basis, CurveKind, curve_basis
 from tempomix.stats.design import Design
+from tempomix.stats.imputation.counts import CountDistribution, posterior_draw, posterior_mean
+from tempomix.stats.imputation.matrix import Matrix
+from tempomix.stats.imputation.mixtures import Fitter
+from tempomix.stats.imputation.simple import where_detected
+from tempomix.stats.mixture import expect
 
 _LONG_SERIES = 16
 
 
-class Selection(NamedTuple):
-    """Positions in a screening."""
+class CountModel(Model):
+    capabilities = ("mean-variance", "quasi-newton")
+    by_shape: ClassVar[bool]
+    """Whether each gene keeps its own level, so that the curves are centred."""
 
-    clustered: IntArray
-    shaping: IntArray
-    """Those that the mixture is fitted to. The rest are only placed in its clusters."""
-    no_change: bool = False
+    @abstractmethod
+    def distribution(self, matrix: Matrix, basis: Basis, settings: Settings) -> CountDistribution:
+        """Of the counts in a matrix, given a mixture."""
 
+    def needs(self, experiment: Experiment, settings: Settings) -> Needs:
+        if experiment.value_kind != "counts":
+            raise InputError(
+                f"The {settings.model} model is for counts, and these values are "
+                f"{experiment.value_kind}. Use the {models_for(experiment.value_kind)[0]} model."
+            )
+        return Needs(self.by_shape, self._curve(lay_out(experiment.samples).design, settings))
 
-def require_counts(experiment: Experiment, settings: Settings) -> None:
-    if experiment.value_kind != "counts":
-        raise InputError(
-            f"The {settings.model} model is for counts, and these values are "
-            f"{experiment.value_kind}. Use the gaussian model."
-        )
+    def unfitted(self, matrix: Matrix, settings: Settings) -> CountDistribution:
+        """For a matrix that has not been prepared, with the curves that an analysis would have."""
+        curve = self._curve(matrix.design, settings)
+        basis = curve_basis(matrix.design, curve, settings.degree, self.by_shape)
+        return self.distribution(matrix, basis, settings)
 
+    def predict_missing(self, matrix: Matrix, settings: Settings, fit: Fitter) -> FloatArray:
+        def predict(genes: Matrix) -> FloatArray:
+            counts = self.unfitted(genes, settings)
+            return posterior_mean(counts, expect(counts.family, fit(counts.shaping)))
 
-def select_genes(screening: Screening, settings: Settings) -> Selection:
-    eligible = [Status.CLUSTERED]
-    if settings.all_genes or settings.genes or screening.no_change:
-        eligible += [Status.NO_CHANGE, Status.SMALL_CHANGE]
-    clustered = np.flatnonzero(np.isin(screening.status, eligible))
-    if not len(clustered):
-        counts = np.bincount(screening.status)
-        reasons = ", ".join(f"{n:,} {Status(code).label}" for code, n in enumerate(counts) if n)
-        raise InputError(f"No gene passes the filter ({reasons}). Loosen it, or cluster all genes.")
-    shaping = clustered[screening.changing[clustered]]
-    if screening.no_change or not len(shaping):
-        return Selection(clustered, clustered, no_change=True)
-    return Selection(clustered, shaping)
+        return where_detected(matrix, predict) if self.by_shape else predict(matrix)
 
+    def draw_missing(
+        self,
+        matrix: Matrix,
+        prepared: Prepared,
+        settings: Settings,
+        fit: Fitted,
+        rng: np.random.Generator,
+        checkpoint: Callable[[], None],
+    ) -> FloatArray:
+        def draw(genes: Matrix) -> FloatArray:
+            counts = self.distribution(genes, prepared.basis(self.by_shape), settings)
+            return posterior_draw(counts, expect(counts.family, fit.mixture), rng)
 
-def basis_for(design: Design, settings: Settings, centred: bool) -> Basis:
-    longest = max(len(design.cells_of(condition)) for condition in range(design.n_conditions))
-    flexible: CurveKind = "spline" if longest > _LONG_SERIES else "points"
-    default: CurveKind = flexible if centred else "polynomial"
-    kind = default if settings.curve == "auto" else settings.curve
-    return curve_basis(design, kind, settings.degree, centred)
+        return where_detected(matrix, draw) if self.by_shape else draw(matrix)
+
+    def _curve(self, design: Design, settings: Settings) -> CurveKind:
+        if settings.curve != "auto":
+            return settings.curve
+        if not self.by_shape:
+            return "polynomial"
+        return "spline" if design.n_times > _LONG_SERIES else "points"

@@ -2,16 +2,12 @@
 
 import numpy as np
 
-from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.models import Setup, pattern
+from tempomix.analysis.models.pattern import PatternCandidate, PatternModel
 from tempomix.analysis.settings import Settings
 from tempomix.stats.arrays import FloatArray
 
 
-class FoldChangeModel(pattern.PatternModel):
-    scale = "log2 fold change"
-    has_amplitudes = False
-
+class FoldChangeCandidate(PatternCandidate):
     def on_scale(self, values: FloatArray) -> FloatArray:
         return values / np.log(2)
 
@@ -21,5 +17,19 @@ class FoldChangeModel(pattern.PatternModel):
         return 2 * products / (np.add.outer(np.diag(products), np.diag(products)) + 1e-12)
 
 
-def set_up(experiment: Experiment, settings: Settings) -> Setup:
-    return pattern.set_up(experiment, settings, FoldChangeModel)
+class FoldChangeModel(PatternModel):
+    scale = "fold-change"
+    scale_title = "log2 fold change"
+    similarity = "concordance"
+    has_amplitudes = False
+    candidate = FoldChangeCandidate
+
+    def description(self, settings: Settings, covariance: str | None) -> str:
+        return (
+            "a mixture of negative-binomial distributions in which the genes of a cluster share "
+            "their log fold changes, and each gene keeps its own level and dispersion (after "
+            "[Si et al. 2014])"
+        )
+
+
+MODEL = FoldChangeModel()

@@ -1,33 +1,37 @@
 """Genes belong together when one multivariate normal holds them (Yeung et al. 2001)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import get_args
 
 import numpy as np
 
 from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.layout import Layout
-from tempomix.analysis.models import Model, Setup
-from tempomix.analysis.models.counts import Selection, select_genes
-from tempomix.analysis.recommendation import SAME_CURVE
-from tempomix.analysis.result import Status
-from tempomix.analysis.screening import Screening
-from tempomix.analysis.settings import Covariance, Settings
-from tempomix.analysis.transforms import (
+from tempomix.analysis.layout import Layout, lay_out
+from tempomix.analysis.models.candidate import Candidate, Fitted
+from tempomix.analysis.models.model import Built, Model
+from tempomix.analysis.models.pattern import PatternModel
+from tempomix.analysis.preparation.prepared import Needs, Prepared
+from tempomix.analysis.preparation.transforms import (
     TRANSFORMS,
     is_constant,
-    log_offset,
     transform_of,
     transformed,
 )
-from tempomix.analysis.value_screening import screen_any
+from tempomix.analysis.settings import Covariance, Settings
 from tempomix.errors import InputError
+from tempomix.notes import Note
 from tempomix.stats.arrays import FloatArray
-from tempomix.stats.curves import Basis, curve_basis
+from tempomix.stats.curves import Basis
 from tempomix.stats.gaussian import STRUCTURES, curves_coincide, search_for
 from tempomix.stats.gaussian_family import GaussianFamily
 from tempomix.stats.gaussian_points import Points
-from tempomix.stats.mixture import Mixture, State
+from tempomix.stats.imputation.gaussian import conditional_draw, independent_means
+from tempomix.stats.imputation.matrix import Matrix
+from tempomix.stats.imputation.mixtures import Fitter
+from tempomix.stats.imputation.simple import where_detected
+from tempomix.stats.mixture import Mixture, State, from_memberships
 from tempomix.stats.profiles import correlations
 from tempomix.stats.starts import RECIPES
 
@@ -36,7 +40,7 @@ _MOST_SPREAD_PARAMETERS_FOR_AUTO = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
-class GaussianModel(Model):
+class GaussianCandidate(Candidate):
     family: GaussianFamily
     cell_names: list[str]
     by_shape: bool
@@ -49,14 +53,18 @@ class GaussianModel(Model):
         n_clusters = len(state.mixture.components)
         return self.family.comparable_likelihood(state), self.family.n_parameters(n_clusters)
 
-    def flaws(self, state: State) -> list[str]:
+    def resumed(self, fit: Fitted) -> Mixture:
+        """A mixture's parameters are relative to the space that its own values span."""
+        return from_memberships(self.every_gene, np.ascontiguousarray(fit.posteriors.T, float))
+
+    def flaws(self, state: State) -> list[Note]:
+        equal = self.family.equal
         flaws = [
-            f"{'the clusters have' if self.family.equal else f'cluster {row + 1} has'} collapsed "
-            "(the genes are too few or too alike to give a covariance)"
+            Note.of("collapsed", subject="the clusters have" if equal else f"cluster {row + 1} has")
             for row in np.flatnonzero(self.family.collapsed(state))
         ]
-        if not (flaws or self.family.equal) and curves_coincide(self.family, state):
-            flaws.append(SAME_CURVE)
+        if not (flaws or equal) and curves_coincide(self.family, state):
+            flaws.append(Note.of("same curve"))
         return flaws
 
     def further_estimates(self, mixture: Mixture) -> list[tuple[int, str, float]]:
@@ -71,64 +79,86 @@ class GaussianModel(Model):
         ] + [(0, "proportion of noise", mixture.proportions[-1])] * family.noise
 
 
-def set_up(experiment: Experiment, settings: Settings) -> Setup:
-    _require_em(settings)
-    screening = screen_any(experiment, settings)
-    layout = screening.layout
-    transform, offset = transform_of(experiment, settings, layout), log_offset(experiment, layout)
-    recipe = TRANSFORMS[transform]
-    values = transformed(screening.pooled.means, transform, offset)
-    screening, (clustered, shaping, no_change) = _select(
-        screening, settings, values, recipe.standardizes
-    )
-    names = _cell_names(layout)
-    points = _points(values.take(shaping, axis=1), names)
-    basis = _basis(layout, settings, np.sqrt(points.space.variance))
-    placed = (
-        Points.of(values[:, clustered], points.space) if len(clustered) > len(shaping) else None
-    )
+class GaussianModel(Model):
+    scale = "transformed"
+    capabilities = ("transforms",)
 
-    models, left_out = list[Model](), []
-    structures = get_args(Covariance) if settings.covariance == "auto" else [settings.covariance]
-    for structure in structures[: 1 if no_change else None]:
-        family = STRUCTURES[structure](points, basis.at_cells, settings.noise)
-        is_vast = (
-            len(structures) > 1 and family.n_spread_parameters > _MOST_SPREAD_PARAMETERS_FOR_AUTO
+    def description(self, settings: Settings, covariance: str | None) -> str:
+        return (
+            "a mixture of multivariate normal distributions ([Yeung et al. 2001]) with covariance "
+            f"structure {covariance}{' and a uniform noise component' * settings.noise}, on the "
+            "means of any replicates"
         )
-        if family.n_genes < family.fewest_genes or is_vast:
-            left_out.append(structure)
-            continue
-        models.append(
-            GaussianModel(
-                family=family,
-                all_genes=replace(family, points=placed) if placed else None,
-                basis=basis,
-                covariance=structure,
-                search=search_for(family),
-                cell_names=names,
-                by_shape=recipe.standardizes,
+
+    def needs(self, experiment: Experiment, settings: Settings) -> Needs:
+        _require_em(settings)
+        transform = transform_of(experiment, settings, lay_out(experiment.samples))
+        curve = "points" if settings.curve == "auto" else settings.curve
+        return Needs(TRANSFORMS[transform].standardizes, curve, transform, fits_spreads=True)
+
+    def build(self, prepared: Prepared, values: FloatArray, settings: Settings) -> Built:
+        recipe, names = TRANSFORMS[prepared.transform], _cell_names(prepared.layout)
+        scaled = transformed(prepared.pooled(values).means, prepared.transform, prepared.log_offset)
+        points = _points(scaled.take(prepared.shaping, axis=1), names)
+        basis = _in_unit(prepared.basis(), np.sqrt(points.space.variance))
+        some_are_placed = len(prepared.shaping) < len(prepared.rows)
+        placed = Points.of(scaled, points.space) if some_are_placed else None
+
+        candidates, left_out = list[Candidate](), []
+        is_auto = settings.covariance == "auto"
+        structures = [s for s in get_args(Covariance) if is_auto or s == settings.covariance]
+        for structure in structures[: 1 if prepared.no_change else None]:
+            family = STRUCTURES[structure](points, basis.at_cells, settings.noise)
+            is_vast = is_auto and family.n_spread_parameters > _MOST_SPREAD_PARAMETERS_FOR_AUTO
+            if family.n_genes < family.fewest_genes or is_vast:
+                left_out.append(structure)
+                continue
+            candidates.append(
+                GaussianCandidate(
+                    family=family,
+                    all_genes=replace(family, points=placed) if placed else None,
+                    basis=basis,
+                    covariance=structure,
+                    search=search_for(family),
+                    cell_names=names,
+                    by_shape=recipe.standardizes,
+                )
             )
+        unsuited = (
+            f"{len(prepared.shaping):,} genes at {len(names)} time points are not suited to the "
+            f"covariance {' or '.join(left_out)}"
         )
-    too_much = (
-        f"{len(shaping):,} genes at {len(names)} time points are not suited to the "
-        f"covariance {' or '.join(left_out)}"
-    )
-    if not models:
-        raise InputError(f"{too_much}. Choose a simpler one, or loosen the filter.")
+        if not candidates:
+            raise InputError(f"{unsuited}. Choose a simpler one, or loosen the filter.")
 
-    notes = [f"The Gaussian model saw each gene's {recipe.scale}."]
-    if "log" in transform and offset:
-        notes[0] += f" {offset:g} was added before the log."
-    if left_out:
-        notes.append(f"{too_much}, which auto therefore left out.")
-    if points.space.rank < len(names):
-        notes.append(
-            f"The genes span {points.space.rank} of {len(names)} dimensions, so BIC is "
-            "measured within those for every covariance."
-        )
-    screening = replace(screening, notes=(*screening.notes, *notes))
-    prepared = screening.prepared(clustered, values[:, clustered], recipe.scale)
-    return Setup(prepared, models, no_change)
+        code = "log offset" if "log" in prepared.transform and prepared.log_offset else "transform"
+        notes = [Note.of(code, scale=recipe.scale, offset=prepared.log_offset)]
+        if left_out:
+            notes.append(Note.of("covariances left out", reason=unsuited))
+        if points.space.rank < len(names):
+            notes.append(Note.of("subspace", rank=points.space.rank, n_dimensions=len(names)))
+        return Built(candidates, scaled, recipe.scale, tuple(notes))
+
+    def predict_missing(self, matrix: Matrix, settings: Settings, fit: Fitter) -> FloatArray:
+        """This model sees only means of replicates, so for counts the default model stands in."""
+        if matrix.kind == "counts":
+            return PatternModel().predict_missing(matrix, settings, fit)
+        return where_detected(matrix, partial(independent_means, fit=fit))
+
+    def draw_missing(
+        self,
+        matrix: Matrix,
+        prepared: Prepared,
+        settings: Settings,
+        fit: Fitted,
+        rng: np.random.Generator,
+        checkpoint: Callable[[], None],
+    ) -> FloatArray:
+        drawn = where_detected(matrix, partial(conditional_draw, rng=rng, checkpoint=checkpoint))
+        return np.rint(drawn) if matrix.kind == "counts" else drawn
+
+
+MODEL = GaussianModel()
 
 
 def _require_em(settings: Settings) -> None:
@@ -138,29 +168,6 @@ def _require_em(settings: Settings) -> None:
             "Quasi-Newton fitting is for the count models. The gaussian model takes the "
             "algorithms auto and em, and the starts auto, True, Random, sEM and samEM."
         )
-
-
-def _select(
-    screening: Screening, settings: Settings, values: FloatArray, by_shape: bool
-) -> tuple[Screening, Selection]:
-    constant = is_constant(values)
-    status = screening.status.copy()
-    status[constant & (status == Status.CLUSTERED)] = Status.NO_CHANGE
-    screening = replace(screening, status=status)
-    if np.isfinite(screening.q_values).any():
-        clustered, shaping, no_change = select_genes(screening, settings)
-        # A wide component would gather the doubtful genes into a cluster of their own.
-        passed = shaping[status[shaping] == Status.CLUSTERED]
-        shaping = passed if 2 * len(passed) > len(shaping) else shaping
-    else:
-        eligible = [Status.CLUSTERED]
-        if settings.all_genes or settings.genes:
-            eligible += [Status.NO_CHANGE, Status.SMALL_CHANGE, Status.NEVER_DETECTED]
-        clustered = shaping = np.flatnonzero(np.isin(status, eligible))
-        no_change = False
-    # Constant genes have no shape. Many are the same point, on which a cluster would collapse.
-    placed = clustered[~constant[clustered]] if by_shape else clustered
-    return screening, Selection(placed, shaping[~constant[shaping]], no_change)
 
 
 def _points(values: FloatArray, cell_names: list[str]) -> Points:
@@ -177,10 +184,8 @@ def _points(values: FloatArray, cell_names: list[str]) -> Points:
     return Points.of(values)
 
 
-def _basis(layout: Layout, settings: Settings, unit: float) -> Basis:
+def _in_unit(basis: Basis, unit: float) -> Basis:
     """Coefficients are in units of the typical cell, so that the fit is the same in any unit."""
-    kind = "points" if settings.curve == "auto" else settings.curve
-    basis = curve_basis(layout.design, kind, settings.degree)
     return replace(
         basis,
         at_cells=unit * basis.at_cells,

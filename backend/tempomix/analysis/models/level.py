@@ -2,53 +2,76 @@
 
 import numpy as np
 
-from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.models import Model, Setup
-from tempomix.analysis.models.counts import Selection, basis_for, require_counts, select_genes
-from tempomix.analysis.result import Status
-from tempomix.analysis.screening import screen
+from tempomix.analysis.models.candidate import Candidate, Fitted
+from tempomix.analysis.models.counts import CountModel
+from tempomix.analysis.models.model import Built, Means, Moments, dispersions_of
+from tempomix.analysis.preparation.prepared import Prepared
 from tempomix.analysis.settings import Settings
-from tempomix.errors import InputError
-from tempomix.stats.arrays import FloatArray, IntArray
+from tempomix.stats.arrays import FloatArray
+from tempomix.stats.curves import Basis
+from tempomix.stats.imputation.counts import CountDistribution, LevelCounts
+from tempomix.stats.imputation.matrix import Matrix
 from tempomix.stats.level import LevelFamily
+from tempomix.stats.stability import redraw_counts
 
 
-class LevelModel(Model):
+class LevelCandidate(Candidate):
     def on_scale(self, values: FloatArray) -> FloatArray:
         return np.exp(np.minimum(values, 80))
 
 
-def set_up(experiment: Experiment, settings: Settings) -> Setup:
-    require_counts(experiment, settings)
-    # Flat and all-zero genes have a level too, so any that are asked for shape the clusters.
-    unfiltered = settings.all_genes or bool(settings.genes)
-    screening = screen(experiment, settings, test=not unfiltered)
-    if unfiltered:
-        genes = np.flatnonzero(screening.status == Status.CLUSTERED)
-        if not len(genes):
-            raise InputError("None of the genes asked for has an observed count.")
-        clustered, shaping, no_change = Selection(genes, genes)
-    else:
-        clustered, shaping, no_change = select_genes(screening, settings)
+class LevelModel(CountModel):
+    scale = "counts"
+    by_shape = False
 
-    design = screening.layout.design
-    basis = basis_for(design, settings, centred=False)
-    poisson = settings.distribution == "poisson"
-
-    def family_of(genes: IntArray) -> LevelFamily:
-        return LevelFamily(
-            screening.counts.take(genes, axis=1),
-            screening.size_factors,
-            basis.at_cells[design.cell_of_sample],
-            None if poisson else (settings.min_size, settings.max_size),
-            settings.max_coefficient,
+    def description(self, settings: Settings, covariance: str | None) -> str:
+        return (
+            f"a mixture of {settings.distribution.replace('poisson', 'Poisson')} distributions in "
+            "which the genes of a cluster share their mean normalised counts ([Chu 2014])"
         )
 
-    model = LevelModel(
-        family=family_of(shaping),
-        all_genes=family_of(clustered) if len(clustered) > len(shaping) else None,
-        basis=basis,
-        logged_names=() if poisson else ("size",),
-    )
-    scaled = screening.pooled.take(clustered).means
-    return Setup(screening.prepared(clustered, scaled, "normalised count"), [model], no_change)
+    def build(self, prepared: Prepared, values: FloatArray, settings: Settings) -> Built:
+        basis, bounds = prepared.basis(), _size_bounds(settings)
+        at_samples = basis.at_cells[prepared.layout.design.cell_of_sample]
+        family = LevelFamily(
+            values, prepared.size_factors, at_samples, bounds, settings.max_coefficient
+        )
+        some_are_placed = len(prepared.shaping) < family.n_genes
+        candidate = LevelCandidate(
+            family=family.subset(prepared.shaping) if some_are_placed else family,
+            all_genes=family if some_are_placed else None,
+            basis=basis,
+            logged_names=("size",) if bounds else (),
+        )
+        return Built([candidate], prepared.pooled(values).means, "normalised count")
+
+    def distribution(self, matrix: Matrix, basis: Basis, settings: Settings) -> CountDistribution:
+        return LevelCounts(matrix, basis.at_cells, _size_bounds(settings))
+
+    def redraw(
+        self, prepared: Prepared, values: FloatArray, fit: Fitted, rng: np.random.Generator
+    ) -> FloatArray:
+        """This model says how much of a count is chance. A count of 0 or 3 is mostly that, so it is
+        redrawn about its expected rate given its cluster, with no more noise than the cluster has.
+        """
+        clusters, cells = fit.labels - 1, prepared.layout.design.cell_of_sample
+        most = _dispersions(prepared, fit)[clusters]
+        fitted = (fit.curves[clusters][:, cells] * prepared.size_factors).T
+        rates = fitted * (1 + most * values) / (1 + most * fitted)
+        return redraw_counts(rates.T, np.minimum(dispersions_of(prepared, values), most), rng).T
+
+    def moments(self, prepared: Prepared, fit: Fitted, cluster: int, seen: Means) -> Moments:
+        dispersions = seen.shares * _dispersions(prepared, fit)[cluster]
+        return Moments(fit.curves[[cluster]], dispersions, np.ones(1))
+
+
+def _size_bounds(settings: Settings) -> tuple[float, float] | None:
+    return None if settings.distribution == "poisson" else (settings.min_size, settings.max_size)
+
+
+def _dispersions(prepared: Prepared, fit: Fitted) -> FloatArray:
+    """(n_clusters,) A Poisson cluster has no size after its coefficients, and gets 0."""
+    return np.exp(-fit.mixture.components[:, prepared.basis().n_coefficients :]).sum(axis=1)
+
+
+MODEL = LevelModel()

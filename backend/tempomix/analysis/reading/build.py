@@ -82,8 +82,9 @@ def build_experiment(dataset: Dataset, settings: ReadingSettings) -> Experiment:
     explain_design(samples, unit, remarks)
     if values.kind == "counts":
         ask_about_depth(len(dataset.genes), samples, settings, remarks)
-        if isinstance(settings, Settings) and (idle := settings.only_for_gaussian):
-            remarks.warn(f"Not used, as only the gaussian model has such settings: {listed(idle)}.")
+        if isinstance(settings, Settings) and (idle := settings.idle):
+            owners = " or ".join(dict.fromkeys(idle.values()))
+            remarks.warn(f"Not used, as only the {owners} model has such settings: {listed(idle)}.")
     return Experiment(
         genes=dataset.genes,
         values=values.values,

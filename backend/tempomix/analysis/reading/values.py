@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tempomix.analysis.models.registry import MODELS
 from tempomix.analysis.reading.dataset import Dataset
 from tempomix.analysis.reading.remarks import Remarks
 from tempomix.analysis.reading_settings import ReadingSettings, Sample, ValueKind
@@ -61,7 +62,7 @@ def settle_decimal_mark(dataset: Dataset, settings: ReadingSettings, remarks: Re
 def read_values(dataset: Dataset, settings: ReadingSettings, remarks: Remarks) -> Values:
     values = dataset.values
     model = settings.model if isinstance(settings, Settings) else None
-    wants_counts = model not in (None, "gaussian")
+    wants_counts = model is not None and MODELS[model].needs_counts
     has_negatives, is_whole = _survey(dataset)
     if has_negatives:
         if wants_counts or settings.values in ("counts", "normalized"):
@@ -75,7 +76,7 @@ def read_values(dataset: Dataset, settings: ReadingSettings, remarks: Remarks) -
         )
         return Values(values, "continuous")
 
-    guess, evidence = _guess_kind(dataset, is_whole, model == "gaussian")
+    guess, evidence = _guess_kind(dataset, is_whole, bool(model) and not wants_counts)
     kind = settings.values or ("counts" if wants_counts else guess)
     if wants_counts and kind != "counts":
         guess, kind, evidence = kind, "counts", evidence or f"They were declared {kind}"
@@ -155,7 +156,7 @@ def _survey(dataset: Dataset) -> tuple[bool, bool]:
 
 
 def _guess_kind(
-    dataset: Dataset, is_whole: bool, wants_gaussian: bool
+    dataset: Dataset, is_whole: bool, any_kind_will_do: bool
 ) -> tuple[ValueKind, str | None]:
     """The likeliest kind of values that are not negative and, unless it is counts, the reason."""
     values = dataset.values
@@ -172,7 +173,7 @@ def _guess_kind(
     if named := _NAMED_NORMALIZED.search(" ".join([dataset.name, *dataset.sample_names])):
         kind: ValueKind = "continuous" if highest <= _LARGEST_LOG else "normalized"
         return kind, f'The values have decimals and are labelled "{named[0]}"'
-    if len(values) < _ENOUGH_TO_JUDGE and not wants_gaussian:
+    if len(values) < _ENOUGH_TO_JUDGE and not any_kind_will_do:
         return "counts", None
     if highest <= _LARGEST_LOG:
         return (
@@ -188,7 +189,7 @@ def _guess_kind(
         return "normalized", "Every column sums to a little under one million, as filtered TPM does"
     if np.mean(positive < 0.5) > 0.08:
         return "normalized", "Many values lie between 0 and 0.5, as with FPKM or TPM"
-    if wants_gaussian and np.median(totals) < 2e6:
+    if any_kind_will_do and np.median(totals) < 2e6:
         return "normalized", None
     return "counts", None
 

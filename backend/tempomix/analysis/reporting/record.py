@@ -2,7 +2,6 @@
 
 from pydantic import BaseModel
 
-from tempomix import __version__
 from tempomix.analysis.result import Edit, Fit, Result
 from tempomix.analysis.settings import Covariance, Settings
 
@@ -26,7 +25,10 @@ class Advice(FitName):
 
 class Record(BaseModel):
     format_version: int = FORMAT_VERSION
-    software_version: str = __version__
+    software_version: str
+    """Of the Tempomix that made the fit."""
+    versions: dict[str, str] = {}
+    """The same with its libraries, as far as they were recorded."""
     checksum: str
     seed: int
     settings: Settings
@@ -50,7 +52,7 @@ class Record(BaseModel):
 
 
 def notes_of(result: Result) -> tuple[str, ...]:
-    return (*result.experiment.notes, *result.prepared.notes)
+    return (*result.experiment.notes, *map(str, result.prepared.notes + result.notes))
 
 
 def settings_as_fitted(result: Result) -> Settings:
@@ -62,6 +64,8 @@ def settings_as_fitted(result: Result) -> Settings:
 def record_of(result: Result, fit: Fit) -> Record:
     advice = result.recommendation
     return Record(
+        software_version=result.versions["Tempomix"],
+        versions=result.versions,
         checksum=result.experiment.checksum,
         seed=result.settings.seed,
         settings=result.settings,

@@ -7,7 +7,8 @@ from fastapi import APIRouter, Depends, Path
 from pydantic import BaseModel, ConfigDict, Field
 
 from tempomix.analysis.exploring.descriptions import describe_clusters
-from tempomix.analysis.exploring.scales import ScaleName, scale_titles
+from tempomix.analysis.exploring.scales import scale_titles
+from tempomix.analysis.models.model import ScaleName
 from tempomix.api.dependencies import AnalysisDep, FitDep, ResultDep, StoreDep
 from tempomix.figures.panel import lines_per_condition
 from tempomix.figures.theme import cluster_color

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from tempomix.analysis.exploring.scales import ScaleName
+from tempomix.analysis.models.model import ScaleName
 from tempomix.api.dependencies import FitDep, ResultDep
 from tempomix.api.figure_response import FigureResponse
 from tempomix.api.routes.clusters import NamesDep

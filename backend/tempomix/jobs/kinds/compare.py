@@ -3,8 +3,9 @@
 from pydantic import BaseModel
 
 from tempomix.analysis.comparing.rivals import Sweep, sweep
-from tempomix.analysis.result import Listener, Result
+from tempomix.analysis.result import Result
 from tempomix.jobs.kind import Study
+from tempomix.progress import Listener
 
 
 class Rivalry(BaseModel):

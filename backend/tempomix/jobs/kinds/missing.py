@@ -11,11 +11,12 @@ from tempomix.analysis.imputation.multiple import labels_of_draw
 from tempomix.analysis.reading.build import build_experiment
 from tempomix.analysis.reading.dataset import Dataset
 from tempomix.analysis.reporting.record import FitName
-from tempomix.analysis.result import Listener, Result
+from tempomix.analysis.result import Result
 from tempomix.analysis.settings import Settings
 from tempomix.jobs.kind import Study
 from tempomix.jobs.repeats import count_parts, run_part
 from tempomix.library.imputation import Imputation, impute_dataset
+from tempomix.progress import Listener
 
 
 class Drawing(BaseModel):

@@ -8,9 +8,10 @@ from pydantic import BaseModel
 from tempomix.analysis.exploring.editing import apply_edit
 from tempomix.analysis.exploring.stability import refit_labels
 from tempomix.analysis.reporting.record import FitName
-from tempomix.analysis.result import Edit, Listener, Progress, Result
+from tempomix.analysis.result import Edit, Result
 from tempomix.jobs.kind import Derivation, Study
 from tempomix.jobs.repeats import count_parts, run_part
+from tempomix.progress import Listener, Progress
 
 
 class Resampling(BaseModel):

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from tempomix.stats.arrays import FloatArray, IntArray
-from tempomix.stats.change import ChangeTest
+from tempomix.stats.change import ChangeTest, offsets_of
 from tempomix.stats.false_discovery import FDR_TO_SHAPE_CLUSTERS, benjamini_hochberg
 from tempomix.stats.imputation.matrix import Matrix
 from tempomix.stats.level import LevelFamily
@@ -30,7 +30,7 @@ class Rates(NamedTuple):
     """Of one sample about the true rate."""
 
 
-class CountModel(Protocol):
+class CountDistribution(Protocol):
     matrix: Matrix
     offsets: FloatArray
     """From a rate to a count: (n_samples, 1) or (n_samples, n_genes)."""
@@ -46,14 +46,14 @@ class CountModel(Protocol):
     def rates(self, state: State, clusters: IntArray) -> Rates: ...
 
 
-def posterior_mean(model: CountModel, state: State) -> FloatArray:
+def posterior_mean(model: CountDistribution, state: State) -> FloatArray:
     rates = np.zeros((model.matrix.design.n_cells, model.matrix.n_genes))
     for cluster, posteriors in enumerate(state.posteriors):
         rates += posteriors * model.rates(state, np.full(len(posteriors), cluster)).means
     return rates[model.matrix.design.cell_of_sample] * model.offsets
 
 
-def posterior_draw(model: CountModel, state: State, rng: np.random.Generator) -> FloatArray:
+def posterior_draw(model: CountDistribution, state: State, rng: np.random.Generator) -> FloatArray:
     """Each gene's cluster from its posteriors, then its rates, then its missing counts."""
     clusters = rng.multinomial(1, state.posteriors.T).argmax(axis=1)
     means, uncertainty, dispersions = model.rates(state, clusters)
@@ -101,7 +101,8 @@ class PatternCounts:
         change = test.run(matrix.batches if test.batches_matter(matrix.batches) else None)
         # Gaps can confound a gene's batches with its time points, and then the effects run wild.
         self.offsets = np.maximum(
-            change.offsets, _LEAST_BATCH_EFFECT * matrix.size_factors[:, None]
+            offsets_of(matrix.size_factors, change.effects),
+            _LEAST_BATCH_EFFECT * matrix.size_factors[:, None],
         )
         self.dispersions = change.dispersions
         pooled = pool(counts, self.offsets, design, self.dispersions)

@@ -1,6 +1,6 @@
 """The methods of Chu (2014), section 4.2.1, that need no search, and one for whole samples."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -81,4 +81,12 @@ def from_other_samples(matrix: Matrix) -> FloatArray:
             share = np.interp(design.cell_times[cell], design.cell_times[curve], indicator)
             weights[cells == other] = share / np.count_nonzero(cells == other)
         estimates[sample] = matrix.exp(weights @ logs) * matrix.size_factors[sample]
+    return estimates
+
+
+def where_detected(matrix: Matrix, method: Callable[[Matrix], FloatArray]) -> FloatArray:
+    """A gene that is 0 wherever it was observed has no shape to go by, and gets 0."""
+    genes, estimates = (np.abs(matrix.values) > 0).any(axis=0), zeros(matrix)
+    if genes.any():
+        estimates[:, genes] = method(matrix.take(np.flatnonzero(genes)))
     return estimates

@@ -17,7 +17,8 @@ import { Comparison } from "./Comparison";
 export function Diagnostics() {
   const { analysis, score, url } = useFit();
   const ending = score.converged ? "converged after" : "had not converged after";
-  const hasCounts = analysis.model !== "gaussian";
+  const hasVariances = analysis.capabilities.includes("mean-variance");
+  const hasHybrids = analysis.capabilities.includes("quasi-newton");
   return (
     <Stack gap="sm">
       <SimpleGrid type="container" cols={{ base: 1, "860px": 2 }} spacing="sm">
@@ -33,7 +34,7 @@ export function Diagnostics() {
         >
           <Figure url={url("figures/starts")} label="What each start reached" />
         </Section>
-        {hasCounts && (
+        {hasVariances && (
           <Section
             title="Mean and variance"
             description="How far the genes' mean counts at each time lie from their fitted means. Points above the line are noise that the model does not allow for."
@@ -41,11 +42,11 @@ export function Diagnostics() {
             <Figure url={url("figures/mean-variance")} label="Observed and fitted variance" />
           </Section>
         )}
-        <Box miw={0} display="grid" style={{ gridColumn: hasCounts ? undefined : "1 / -1" }}>
+        <Box miw={0} display="grid" style={{ gridColumn: hasVariances ? undefined : "1 / -1" }}>
           <Parameters />
         </Box>
       </SimpleGrid>
-      {hasCounts && !analysis.derivation && <Comparison />}
+      {hasHybrids && !analysis.derivation && <Comparison />}
     </Stack>
   );
 }

@@ -7,5 +7,5 @@ export const view: View = {
   label: "Transforms",
   order: 58,
   Component: Transforms,
-  appliesTo: (analysis) => analysis.model === "gaussian",
+  appliesTo: (analysis) => analysis.capabilities.includes("transforms"),
 };

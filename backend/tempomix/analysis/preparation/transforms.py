@@ -7,7 +7,7 @@ import numpy as np
 
 from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.layout import Layout
-from tempomix.analysis.screening import PSEUDOCOUNT
+from tempomix.analysis.preparation.prepared import PSEUDOCOUNT
 from tempomix.analysis.settings import Settings, Transform
 from tempomix.errors import InputError
 from tempomix.stats.arrays import BoolArray, FloatArray

@@ -1,0 +1,33 @@
+"""Bring the rows to format 2, in which fits and clusters have ids."""
+
+from alembic import op
+from sqlalchemy import Column, ForeignKey, Text, column, select, table, text, update
+
+from tempomix.store.rows import Json
+from tempomix.store.upgrades import format_1
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    connection = op.get_bind()
+    for name, field in ("jobs", "outline"), ("analyses", "settings"), ("studies", "parameters"):
+        rows = table(name, column("id"), column(field, Json))
+        for row in connection.execute(select(rows)).mappings().all():
+            upgraded = format_1.row(name, dict(row))
+            if upgraded != row:
+                connection.execute(update(rows).filter_by(id=row["id"]).values(upgraded))
+
+    names = connection.execute(text("SELECT * FROM cluster_names")).mappings().all()
+    op.drop_table("cluster_names")
+    renewed = op.create_table(
+        "cluster_names",
+        Column(
+            "analysis_id", Text, ForeignKey("analyses.id", ondelete="CASCADE"), primary_key=True
+        ),
+        Column("cluster_id", Text, primary_key=True),
+        Column("name", Text, nullable=False),
+        Column("note", Text, nullable=False),
+    )
+    op.bulk_insert(renewed, [format_1.row("cluster_names", dict(row)) for row in names])
