@@ -8,11 +8,11 @@ import pandas as pd
 
 from benchmarks.harness import Outcome, Timing, case, timed
 from benchmarks.inputs import LARGE, SMALL, THESIS, Input
-from tempomix.analysis.exploring.enrichment import EnrichmentOptions, enrich
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.settings import Settings
 from tempomix.library.analysis import Analysis
 from tempomix.stats.stability import recovery
+from tempomix.studies.enrichment.overlaps import EnrichmentOptions, enrich
 from tempomix.tables.gene_sets import read_gene_sets
 from tests.support.server import running_server
 

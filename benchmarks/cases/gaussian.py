@@ -18,7 +18,6 @@ from threadpoolctl import threadpool_limits
 import tempomix
 from benchmarks.harness import Outcome, Timing, case, timed, timed_r, timed_tempomix
 from benchmarks.inputs import LARGE, SMALL, Input
-from tempomix.analysis.comparing.rivals import sweep
 from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.reading_settings import Sample
@@ -26,6 +25,7 @@ from tempomix.analysis.settings import Settings
 from tempomix.library.analysis import Analysis
 from tempomix.stats.baselines import BASELINES
 from tempomix.stats.gaussian import STRUCTURES
+from tempomix.studies.comparison.rivals import sweep
 from tests.support.server import running_server
 
 SWEPT = ("yeast_cho384", SMALL, "fission_stress", "human_tcell", LARGE)

@@ -20,12 +20,12 @@ from benchmarks.inputs import Input
 from tempomix.analysis.example import as_experiment
 from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.imputation import complete
-from tempomix.analysis.imputation.multiple import DRAWS, impute_repeatedly
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.settings import ImputeMethod, Settings
 from tempomix.stats.imputation.scoring import root_mean_square
 from tempomix.stats.missingness import mcar
 from tempomix.stats.simulation import realistic_experiment
+from tempomix.studies.multiple_imputation.study import MULTIPLE_IMPUTATION
 from tests.support.browser import settle
 from tests.support.server import running_server
 
@@ -168,21 +168,25 @@ def missing_map(data: Input) -> Outcome:
         return Outcome(Timing(timing.seconds))
 
 
-@case(f"multiple imputation, {DRAWS} draws", "Python")
+@case(f"multiple imputation, {MULTIPLE_IMPUTATION.n_repeats} draws", "Python")
 def draws(data: Input) -> Outcome:
     result = run_analysis(_gapped(data.experiment, data.seed), Settings(clusters="6"))
-    timing = timed(lambda: impute_repeatedly(result, result.recommended))
+    timing = timed(lambda: MULTIPLE_IMPUTATION.run_here(result, result.recommended))
     return Outcome(timing, f"{timing.value.genes['kept'].mean():.1%} kept")
 
 
-@case(f"multiple imputation, {DRAWS} draws, after a fit", "command line")
+@case(f"multiple imputation, {MULTIPLE_IMPUTATION.n_repeats} draws, after a fit", "command line")
 def draws_from_the_shell(data: Input) -> Outcome:
     counts, samples = _files(data)
     files = counts, "--samples", samples, "--out", data.scratch / "out"
-    return Outcome(timed_tempomix("fit", *files, "--clusters", 6, "--draws", DRAWS, repeats=1))
+    return Outcome(
+        timed_tempomix(
+            "fit", *files, "--clusters", 6, "--draws", MULTIPLE_IMPUTATION.n_repeats, repeats=1
+        )
+    )
 
 
-@case(f"multiple imputation, {DRAWS} draws", "REST")
+@case(f"multiple imputation, {MULTIPLE_IMPUTATION.n_repeats} draws", "REST")
 def draws_over_rest(data: Input) -> Outcome:
     with running_server(data.scratch / "server") as server:
         analysis = server.analyse(server.upload(*_files(data)), clusters="6")
@@ -192,7 +196,7 @@ def draws_over_rest(data: Input) -> Outcome:
         return Outcome(Timing(perf_counter() - started))
 
 
-@case(f"multiple imputation, {DRAWS} draws", "browser")
+@case(f"multiple imputation, {MULTIPLE_IMPUTATION.n_repeats} draws", "browser")
 def draws_in_the_browser(data: Input) -> Outcome:
     def measure(page: Page) -> float:
         visit(page, f"{server.url}/#/analyses/{analysis['id']}/missing")

@@ -3,8 +3,8 @@ import pytest
 
 import tempomix
 from tempomix.analysis.example import as_tables
-from tempomix.figures.diagnostics import mean_variance_figure, starts_figure, trace_figure
 from tempomix.stats.simulation import thesis_design
+from tempomix.studies.diagnostics.figures import mean_variance_figure, starts_figure, trace_figure
 from tests.support.figures import validated
 
 

@@ -77,3 +77,15 @@ def test_splitting_two_merged_clusters_finds_them_again_and_both_edits_are_recor
 def test_an_impossible_request_is_refused(analysis, edit, message):
     with pytest.raises(InputError, match=message):
         edit(analysis)
+
+
+def test_names_follow_their_clusters_through_edits(analysis):
+    named = analysis.with_names(dict(enumerate("abcd", 1)))
+    before = named.genes["cluster"].map(named.names)
+    for edited, n_names in ((named.merge(1, 3), 3), (named.split(2), 4)):
+        after = edited.genes["cluster"].map(edited.names)
+        assert len(edited.names) == n_names
+        assert all(before[after == name].mode()[0] == name for name in edited.names.values())
+    assert (after == "b").sum() > (before == "b").sum() / 2
+    twice = named.split(2).split(2).fit.cluster_ids
+    assert len(set(twice)) == 6

@@ -5,7 +5,7 @@ from scipy import stats
 
 import tempomix
 from tempomix.errors import InputError
-from tempomix.figures.enrichment import enrichment_figure
+from tempomix.studies.enrichment.figure import enrichment_figure
 from tests.support.figures import validated
 
 

@@ -1,14 +1,15 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import tempomix
 from tempomix.analysis.example import as_tables
 from tempomix.errors import InputError
 from tempomix.figures.flow import flow_figure
-from tempomix.figures.stability import stability_figure
 from tempomix.stats.design import Design
 from tempomix.stats.simulation import realistic_experiment, thesis_design
 from tempomix.stats.stability import recovery, redraw_counts, replicate_variances
+from tempomix.studies.stability.figure import stability_figure
 from tests.support.figures import validated
 
 
@@ -113,3 +114,19 @@ def test_the_flow_counts_the_genes_that_neighbouring_fits_share(analysis):
     np.testing.assert_allclose(heights / heights.sum(), fewer.value_counts(True).sort_index())
     order = np.argsort(columns[1]["base"])
     assert (np.diff(np.sort(columns[1]["base"])) > heights[order][:-1]).all()
+
+
+def test_refits_keep_the_size_factors_of_the_control_genes():
+    simulation = realistic_experiment(900, 3, flat_share=0.1, amplitude=0.8, seed=3)
+    counts, sheet, truth = as_tables(simulation)
+    values = (counts * np.random.default_rng(0).lognormal(0, 1, len(sheet)) / 7.3).round(3)
+    values.iloc[::9, 4] = np.nan
+    options = {"values": "normalized", "clusters": 3, "covariance": "VII"}
+    controls = truth["gene"][truth["cluster"] == 0].tolist()
+    controlled = tempomix.fit(values, sheet, control_genes=controls, **options)
+    factors = controlled.samples["size_factor"].to_numpy()
+    given = tempomix.fit(values, sheet.assign(size_factor=factors), normalize=True, **options)
+    first, second = (a.with_stability(4).with_multiple_imputation(4) for a in (controlled, given))
+    pd.testing.assert_frame_equal(first.clusters, second.clusters)
+    pd.testing.assert_frame_equal(*(a.table("multiple_imputation") for a in (first, second)))
+    assert first.clusters["stability"].min() > 0.9

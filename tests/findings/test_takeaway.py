@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import tempomix
+from tempomix.analysis.provenance import running_versions
 from tempomix.analysis.reporting.references import REFERENCES
 from tempomix.errors import InputError
 
@@ -24,9 +25,22 @@ def test_saved_files_hold_the_tables_and_the_record(analysis, tmp_path):
 
     record = json.loads((tmp_path / "new" / "analysis.json").read_text())
     assert tempomix.Settings(**record["settings"]) == analysis.settings
-    assert record["software_version"] == tempomix.__version__
     assert record["checksum"] == analysis.result.experiment.checksum
     assert record["recommendation"]["n_clusters"] == analysis.result.recommended.n_clusters
+
+
+def test_every_export_names_the_version_that_made_the_fit(study, tmp_path, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(f"{running_versions.__module__}.__version__", "0.0.7")
+        earlier.setattr(np, "__version__", "1.2.3")
+        analysis = tempomix.fit(*study[:2], clusters=2)
+    analysis.save(tmp_path)
+    record = json.loads((tmp_path / "analysis.json").read_text())
+    assert (record["software_version"], record["versions"]["NumPy"]) == ("0.0.7", "1.2.3")
+    for name in ("methods.txt", "report.html"):
+        text = (tmp_path / name).read_text()
+        assert set(re.findall(r"Tempomix (\d[.\d]+)", text)) == {"0.0.7"}
+        assert "NumPy 1.2.3" in text
 
 
 def test_a_gaussian_fit_saves_its_check_of_the_transforms(study, analysis, tmp_path):

@@ -8,10 +8,10 @@ from sklearn.metrics import adjusted_rand_score
 from typer.testing import CliRunner
 
 import tempomix
-from tempomix.analysis.exploring.normality import check_transforms
 from tempomix.cli.commands.compare import app
 from tempomix.errors import InputError
-from tempomix.figures.normality import normality_figure
+from tempomix.studies.normality.checks import check_transforms
+from tempomix.studies.normality.figure import normality_figure
 from tests.support.figures import validated
 from tests.support.server import running_server
 from tests.support.values import tables_of, three_shapes

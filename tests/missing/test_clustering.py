@@ -10,7 +10,6 @@ from sklearn.metrics import adjusted_rand_score
 
 from tempomix.analysis.example import as_experiment, as_tables
 from tempomix.analysis.imputation import complete
-from tempomix.analysis.imputation.multiple import drawn_values, impute_repeatedly
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.reading.build import build_experiment
 from tempomix.analysis.reading.dataset import read_dataset
@@ -21,6 +20,8 @@ from tempomix.library.fitting import fit
 from tempomix.reproduction import Setting, missing
 from tempomix.stats.missingness import mcar
 from tempomix.stats.simulation import realistic_experiment
+from tempomix.studies.multiple_imputation.draws import drawn_values
+from tempomix.studies.multiple_imputation.study import MULTIPLE_IMPUTATION
 from tests.support.gaps import with_gaps
 
 MODELS = ["pattern", "fold-change", "level", "gaussian"]
@@ -107,7 +108,7 @@ def test_how_often_genes_keep_their_cluster_foretells_the_complete_data(model):
     gapped.values[::2] = with_gaps(whole, 0.45).values[::2]
     settings = Settings(model=model, clusters="3", covariance="VVI", all_genes=model == "level")
     result, measured = (run_analysis(experiment, settings) for experiment in (gapped, whole))
-    genes = impute_repeatedly(result, result.recommended, 10).genes
+    genes = MULTIPLE_IMPUTATION.run_here(result, result.recommended, 10).genes
     labels = np.zeros(len(whole.values), int)
     labels[measured.prepared.rows] = measured.recommended.labels
     partners = pd.crosstab(genes["cluster"], labels[genes.index]).idxmax(axis=1)
@@ -123,7 +124,7 @@ def test_how_often_genes_keep_their_cluster_foretells_the_complete_data(model):
 def test_multiple_imputation_needs_missing_cells(simulation):
     result = run_analysis(as_experiment(simulation), Settings(clusters="3"))
     with pytest.raises(InputError, match="nothing to draw"):
-        impute_repeatedly(result, result.recommended)
+        MULTIPLE_IMPUTATION.run_here(result, result.recommended)
 
 
 def at_ten_percent(work, n_datasets):

@@ -7,9 +7,9 @@ import pytest
 
 import tempomix
 from tempomix.analysis.example import as_tables
-from tempomix.library.imputation import mask_path
 from tempomix.stats.missingness import mcar
 from tempomix.stats.simulation import realistic_experiment
+from tempomix.studies.imputation.completed import mask_path
 from tests.support.figures import validated
 from tests.support.server import TEMPOMIX, running_server
 

@@ -17,6 +17,8 @@ from starlette.testclient import TestClient
 
 from tempomix.api.app import create_app, describe_api
 from tempomix.jobs.execution import run_queued_jobs
+from tempomix.studies.kinds import RepeatedStudy
+from tempomix.studies.registry import declared
 from tests.support.jobs import QUICK, jobs_without_worker
 from tests.support.markup import MARKUP, marked_up_experiment, marked_up_gene_sets
 
@@ -44,7 +46,11 @@ def furnished(tmp_path_factory):
     analysis_id = add("/analyses", json={"dataset_id": dataset_id, **labels, **QUICK})
     fit = f"/analyses/{analysis_id}/fits/3"
     client.put(f"/api/v1{fit}/clusters/1", json={"name": MARKUP, "note": MARKUP})
-    add(f"{fit}/stability")
+    for study in declared(RepeatedStudy):
+        add(f"{fit}/studies/{study.name}")
+    classes = add(f"/analyses/{analysis_id}/classes", files={"file": marked_up_gene_sets()})
+    add(f"/analyses/{analysis_id}/rivals?classes={classes}")
+    gaussian = {"dataset_id": dataset_id, "model": "gaussian", "covariance": "VII", "clusters": 3}
     known = {
         "dataset_id": dataset_id,
         "analysis_id": analysis_id,
@@ -52,25 +58,45 @@ def furnished(tmp_path_factory):
         "cluster": 1,
         "row": 0,
         "study_id": add(f"/datasets/{dataset_id}/imputations", json={"impute": "row"}),
+        "classes": classes,
+        "class_name": f"{MARKUP}1",
+        "set": f"{MARKUP}1",
         "gene_sets": add("/gene-sets", files={"file": marked_up_gene_sets()}),
     }
+    comparison_id = add(f"/datasets/{dataset_id}/imputation-comparisons")
+    # Where a route's address holds one of these words, it needs other ids than the usual ones.
+    special = {
+        "normality": {"analysis_id": add("/analyses", json=gaussian | labels)},
+        "imputation-comparisons": {"study_id": comparison_id},
+    }
     schema = schemathesis.openapi.from_asgi("/openapi.json", client.app, headers=LOCAL)
-    return SimpleNamespace(client=client, known=known, schema=schema)
+    return SimpleNamespace(client=client, known=known, special=special, schema=schema)
 
 
 def responses_of_every_reading_route(furnished):
+    fit = f"/api/v1/analyses/{furnished.known['analysis_id']}/fits/3"
+    files = furnished.client.get(f"{fit}/files?gene_sets={furnished.known['gene_sets']}").json()
+    open_choices = {
+        "name": [*(file["name"] for file in files), "normality.tsv"],
+        "study": [study.name for study in declared(RepeatedStudy)],
+    }
     for method, path in OPERATIONS:
-        if method == "get" or "/figures/" in path:
-            parameters = SCHEMA["paths"][path][method].get("parameters", [])
-            names = [p["schema"].get("enum") for p in parameters if p["in"] == "path"]
-            query = {p["name"]: p["schema"] for p in parameters if p["in"] == "query"}
-            options = {
-                name: furnished.known[name] for name in query.keys() & furnished.known.keys()
-            }
-            formats = [{"format": name} for name in query.get("format", {}).get("enum", [])] or [{}]
-            for name, format_ in itertools.product(next(filter(None, names), ["1"]), formats):
-                url = re.sub("{(.*?)}", lambda m, n=name: str(furnished.known.get(m[1], n)), path)
-                yield url, furnished.client.request(method, url, params=options | format_)
+        if method != "get" and "/figures/" not in path:
+            continue
+        parameters = SCHEMA["paths"][path][method].get("parameters", [])
+        choices = {
+            p["name"]: values
+            for p in parameters
+            if p["in"] == "path" or p["name"] == "format"
+            if (values := p["schema"].get("enum") or open_choices.get(p["name"]))
+        }
+        for chosen in itertools.product(*choices.values()):
+            given = furnished.known | dict(zip(choices, chosen, strict=True))
+            for word, ids in furnished.special.items():
+                given |= ids if word in path.format_map(given) else {}
+            query = {p["name"] for p in parameters if p["in"] == "query"} & given.keys()
+            url, options = path.format_map(given), {name: given[name] for name in query}
+            yield url, furnished.client.request(method, url, params=options)
 
 
 def faults_in(name, content):
@@ -99,14 +125,14 @@ def labels_of(figure):
 def test_markup_stays_text_in_every_figure_header_and_download(furnished):
     faults, checked = {}, set()
     for url, response in responses_of_every_reading_route(furnished):
-        if not response.is_success:
-            continue
+        # No worker stays alive here, so the health check may rightly fail.
+        assert response.is_success or url.endswith("/health"), (url, response.text)
         name, content = "", response.content
         if "/figures/" in url:
             name, content = "figure.html", labels_of(response.json())
         if disposition := response.headers.get("content-disposition"):
             name = re.fullmatch(r"attachment; filename=\"([\w.+-]+)\"; [\w*='%.-]+", disposition)[1]
-        faults[url, name] = faults_in(name, content)[:3]
+        faults[response.url, name] = faults_in(name, content)[:3]
         checked.add(name.rpartition(".")[2])
     assert {url: found for url, found in faults.items() if found} == {}
     assert checked >= {"html", "tsv", "csv", "xlsx", "zip"}

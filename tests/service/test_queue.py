@@ -9,9 +9,10 @@ from pydantic import BaseModel
 from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
 from tempomix.jobs.execution import Attempt, run_queued_jobs
-from tempomix.jobs.kind import Derivation, Study, all_kinds
+from tempomix.jobs.kinds import Derivation, all_kinds
 from tempomix.progress import Progress
 from tempomix.store.errors import Conflict, QueueFull
+from tempomix.studies.kinds import Work
 from tests.support.jobs import QUICK
 
 
@@ -31,7 +32,7 @@ def first_fit_only(result, parameters, listener):
     return replace(result, fits=result.fits[:1], recommendation=advice)
 
 
-TOTALS = Study("totals", Columns, float, column_total, lambda asked: asked.n_columns)
+TOTALS = Work("totals", Columns, float, column_total, lambda asked: asked.n_columns)
 FIRST_FIT = Derivation("first fit", Columns, first_fit_only)
 
 
@@ -103,7 +104,7 @@ def test_a_study_runs_once_and_resumes_where_it_was_cancelled(jobs, start, datas
     assert jobs.queue.claim("worker").part == 1
     run_queued_jobs(jobs.store, "worker")
     assert start(3).status == "done"
-    totals = jobs.outcomes(TOTALS, study.id)
+    totals = jobs.results_of(TOTALS, study.id)
     assert totals == pytest.approx(dict(enumerate(dataset.values.sum(axis=0)[:3])))
 
 
@@ -117,7 +118,7 @@ def test_a_part_that_fails_gives_its_reason(jobs, start):
 def test_a_bug_fails_its_job_and_not_the_worker(jobs, start, submit):
     study, analysis_id = start(6), submit()  # the sixth part divides by zero
     run_queued_jobs(jobs.store, "worker")
-    assert list(jobs.outcomes(TOTALS, study.id)) == [0, 1, 2, 3]
+    assert list(jobs.results_of(TOTALS, study.id)) == [0, 1, 2, 3]
     assert "ZeroDivisionError" in jobs._parts(study.id)[5].error
     assert jobs.store.analysis(analysis_id).job.status == "done"
 

@@ -51,8 +51,11 @@ def assert_holds(actual, expected, where):
 
 
 def sentences_of(methods):
-    """Format 1 did not record the versions of its libraries, and gave the running ones."""
-    return sorted(re.split(r"(?<=\.)\s+", re.sub(r" \(Python .*?\)", "", methods)))
+    """Less what 0.1.0 got wrong: it named the running libraries, and left some refits out."""
+    paragraph = re.sub(r" \(Python .*?\)", "", methods.splitlines()[0])
+    return sorted(
+        text for text in re.split(r"(?<!et al)\.(?: |$)", paragraph) if "refit" not in text
+    )
 
 
 def assert_same_outputs(actual, expected):
@@ -60,6 +63,7 @@ def assert_same_outputs(actual, expected):
     for route, text in expected.items():
         if "methods.txt" in route:
             assert sentences_of(actual[route]) == sentences_of(text)
+            assert set(actual[route].splitlines()[1:]) >= set(text.splitlines()[1:])
         elif text.startswith(("{", "[")):
             assert_holds(json.loads(actual[route]), json.loads(text), route)
         else:

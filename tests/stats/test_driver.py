@@ -2,10 +2,12 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from scipy.optimize import Bounds, minimize
 
 from tempomix.stats.driver import Stopping, climb
 from tempomix.stats.gaussian import gaussian_family
-from tempomix.stats.mixture import expect, in_equal_shares
+from tempomix.stats.mixture import expect, flat_bounds, from_memberships, in_equal_shares
+from tempomix.stats.partitions import k_means, memberships_of
 from tempomix.stats.starts import Search, searched_starts
 
 
@@ -13,14 +15,38 @@ def random_guess(family, seed):
     return in_equal_shares(family, *family.draw(3, np.random.default_rng(seed)))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_m_steps_reach_the_maximum_that_scipy_finds(family, seed):
+    """The driver refuses a step that loses, so the family is tested here without it."""
+    labels, _ = k_means(family.features, 3, np.random.default_rng(seed))
+    start = from_memberships(family, 0.9 * memberships_of(labels, 3) + 0.1 / 3)
+    posteriors = expect(family, start).posteriors
+
+    def expected_log_likelihood(components, shared):
+        return np.vdot(posteriors, family.at(components, shared).log_densities)
+
+    stepped = [(start.components, start.shared)]
+    for _ in range(60):
+        stepped.append(family.at(*stepped[-1]).maximize(posteriors))
+    reached = [expected_log_likelihood(*parameters) for parameters in stepped]
+    best = minimize(
+        lambda vector: -expected_log_likelihood(*start.unflatten(vector)[1:]),
+        start.flatten(),
+        bounds=Bounds(*flat_bounds(family, start)),
+    )
+    assert -best.fun > reached[0] + 0.1
+    assert reached[1] > reached[0]
+    assert reached[-1] >= -best.fun - 0.02
+
+
 @pytest.mark.parametrize("algorithm", ["em", "auto"])
 @pytest.mark.parametrize("seed", range(4))
-def test_em_never_lowers_the_likelihood_and_ends_at_a_maximum(family, algorithm, seed):
+def test_em_ends_at_a_maximum(family, algorithm, seed):
     run = climb(family, random_guess(family, seed), algorithm, Stopping(1e-6, 3000))
-    likelihoods = [value for value, _ in run.trace]
-    assert (np.diff(likelihoods) >= 0).all()
     assert run.converged
-    assert likelihoods[-1] == pytest.approx(expect(family, run.state.mixture).log_likelihood)
+    assert run.trace[-1].log_likelihood == pytest.approx(
+        expect(family, run.state.mixture).log_likelihood
+    )
     polished = climb(family, run.state.mixture, "direct", Stopping(1e-6))
     assert polished.log_likelihood - run.log_likelihood < 0.05
 

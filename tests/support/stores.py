@@ -30,7 +30,7 @@ def stored_outputs(jobs, client):
             routes += {
                 "imputation": [f"/imputations/{study.id}", f"/imputations/{study.id}/matrix"],
                 "method comparison": [f"/imputation-comparisons/{study.id}"],
-                "multiple imputation": [f"{fit}/3/multiple-imputation/genes.tsv?draws=2"],
+                "multiple-imputation": [f"{fit}/3/multiple-imputation/genes.tsv?draws=2"],
                 "rivals": [f"{route}/rivals?classes={table.id}" for table in tables],
                 "stability": [f"{fit}/2/stability?resamples=2"],
             }.get(study.kind, [])

@@ -14,20 +14,18 @@ from tempomix.analysis.reporting.methods import methods
 from tempomix.analysis.reporting.recipes import recipes
 from tempomix.analysis.reporting.record import notes_of
 from tempomix.figures.bic import bic_figure
-from tempomix.figures.enrichment import SETS_PER_CLUSTER, enrichment_figure
 from tempomix.figures.heatmap import heatmap_figure
-from tempomix.figures.normality import normality_figure
 from tempomix.figures.panels import panels_figure
-from tempomix.figures.stability import stability_figure
 from tempomix.figures.theme import Figure, cluster_color, to_json
 
 _GENES_NAMED = 8
 
 
 def report_html(findings: Findings) -> bytes:
-    result, fit, enrichment = findings.result, findings.fit, findings.enrichment
+    result, fit = findings.result, findings.fit
     experiment, prepared = result.experiment, result.prepared
-    figures = _figures(findings)
+    sections = {study.name: study.section(found) for study, found in findings.outcomes.items()}
+    figures = _figures(findings) | {name: s.figure for name, s in sections.items() if s.figure}
     set_aside = np.bincount(np.delete(prepared.status, prepared.rows))
     page = _template().render(
         title=findings.title or next(iter(experiment.files.counts), "Time-course clusters"),
@@ -43,13 +41,7 @@ def report_html(findings: Findings) -> bytes:
         typical_genes=_typical_genes(findings),
         bic=findings.bic.to_dict("records"),
         samples=findings.samples,
-        stability=findings.stability,
-        enrichment=enrichment,
-        enriched=enrichment
-        and enrichment.findings.sort_values("cluster", kind="stable")
-        .groupby("cluster")
-        .head(SETS_PER_CLUSTER)
-        .to_dict("records"),
+        sections=sections,
         methods=methods(findings),
         recipes=recipes(result, fit),
         figures=figures,
@@ -68,12 +60,6 @@ def _figures(findings: Findings) -> dict[str, Figure]:
     }
     if len(result.fits) > 1:
         figures["bic"] = bic_figure(result)
-    if findings.transform_checks:
-        figures["normality"] = normality_figure(findings.transform_checks)
-    if findings.stability:
-        figures["stability"] = stability_figure(findings.stability)
-    if findings.enrichment and findings.enrichment.summary.n_findings:
-        figures["enrichment"] = enrichment_figure(findings.enrichment, 3)
     return figures
 
 

@@ -12,12 +12,13 @@ from sqlalchemy.exc import IntegrityError
 
 from tempomix.analysis.reading.build import build_experiment, require_answers
 from tempomix.analysis.settings import Settings
-from tempomix.jobs.kind import Derivation, Outcome, Parameters, Study
+from tempomix.jobs.kinds import Derivation
 from tempomix.jobs.queue import IS_ANALYSIS, IS_QUEUED, Queue
 from tempomix.store.errors import DISK_FULL, Conflict, NotFound, QueueFull
 from tempomix.store.format import load
 from tempomix.store.rows import AnalysisRow, DatasetRow, JobRow, JobStatus, StudyRow, new_id, now
 from tempomix.store.store import Store
+from tempomix.studies.kinds import Parameters, Part, Work
 
 Source = AnalysisRow | DatasetRow
 """A study of an analysis is given its `Result`, and one of a dataset its `Dataset`."""
@@ -130,16 +131,16 @@ class Jobs:
     # Studies
 
     def start(
-        self, study: Study[Any, Parameters, Any], source: Source, parameters: Parameters
+        self, study: Work[Any, Parameters, Any], source: Source, parameters: Parameters
     ) -> StudyState:
         """Asking again repeats nothing, but for parts that failed or were cancelled."""
-        row = _study_row(study, source, parameters)
-        if self._parts(row.id):
+        if row := self._find(study, source, parameters):
             stopped = JobRow.status.in_(("failed", "cancelled"))
             self.queue.put_back((JobRow.study_id == row.id) & stopped, crashes=0, error=None)
         else:
             if isinstance(source, AnalysisRow):
                 _require_done(source)
+            row = _study_row(study, source, parameters)
             self._add_study(row, study.n_parts(parameters))
         self.doorbell.ring()
         return self.state_of(row.id)
@@ -153,23 +154,35 @@ class Jobs:
             pass  # another request started the same study a moment ago
 
     def state(
-        self, study: Study[Any, Parameters, Any], source: Source, parameters: Parameters
+        self, study: Work[Any, Parameters, Any], source: Source, parameters: Parameters
     ) -> StudyState | None:
         """None if the study was never started."""
-        parts = self._parts(_study_row(study, source, parameters).id)
-        return self._summarize(parts) if parts else None
+        row = self._find(study, source, parameters)
+        return self.state_of(row.id) if row else None
+
+    def requests(self, study: Work[Any, Any, Any], source: Source) -> Sequence[StudyRow]:
+        """Each time that it was started for this source with other parameters, newest first."""
+        query = select(StudyRow).filter_by(kind=study.name, **_ids_of(source))
+        with self.store.statement() as session:
+            return session.scalars(query.order_by(StudyRow.created_at.desc())).all()
+
+    def _find(
+        self, study: Work[Any, Any, Any], source: Source, parameters: BaseModel
+    ) -> StudyRow | None:
+        wanted = parameters.model_dump(mode="json")
+        return next((row for row in self.requests(study, source) if row.parameters == wanted), None)
 
     def state_of(self, study_id: str) -> StudyState:
         if parts := self._parts(study_id):
             return self._summarize(parts)
         raise NotFound("There is no such study. It may have been deleted.")
 
-    def outcomes(self, study: Study[Any, Any, Outcome], study_id: str) -> dict[int, Outcome]:
+    def results_of(self, study: Work[Any, Any, Part], study_id: str) -> dict[int, Part]:
         """What each part that is done returned, by its number and in that order."""
         if self.store.row(StudyRow, study_id, "study").kind != study.name:
             raise NotFound(f"That is not a study of the kind {study.name}.")
         done = [part for part in self._parts(study_id) if part.status == "done"]
-        files, read = list(map(self.store.value_file, done)), partial(load, kind=study.outcome)
+        files, read = list(map(self.store.value_file, done)), partial(load, kind=study.part)
         values = self.store.files.read(files[0], files, read) if files else []
         return {part.part: value for part, value in zip(done, values, strict=True)}
 
@@ -198,14 +211,19 @@ def _require_done(analysis: AnalysisRow) -> None:
         raise Conflict(f"This needs a finished analysis, and this one is {analysis.job.status}.")
 
 
-def _study_row(study: Study[Any, Any, Any], source: Source, parameters: BaseModel) -> StudyRow:
-    """Its id follows from what was asked, so that everyone who asks gets the same study."""
+def _study_row(study: Work[Any, Any, Any], source: Source, parameters: BaseModel) -> StudyRow:
+    """Its id follows from what was asked, so that two who ask at once cannot both start it."""
     values = parameters.model_dump(mode="json")
     request = json.dumps([study.name, source.id, values], sort_keys=True)
     return StudyRow(
         id=hashlib.sha256(request.encode()).hexdigest()[:20],
         kind=study.name,
-        dataset_id=source.dataset_id if isinstance(source, AnalysisRow) else source.id,
-        analysis_id=source.id if isinstance(source, AnalysisRow) else None,
         parameters=values,
+        **_ids_of(source),
     )
+
+
+def _ids_of(source: Source) -> dict[str, str | None]:
+    if isinstance(source, AnalysisRow):
+        return {"dataset_id": source.dataset_id, "analysis_id": source.id}
+    return {"dataset_id": source.id, "analysis_id": None}

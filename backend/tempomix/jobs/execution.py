@@ -15,9 +15,10 @@ from tempomix.analysis.reading.build import build_experiment
 from tempomix.analysis.result import Result
 from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
-from tempomix.jobs.kind import all_kinds
+from tempomix.jobs.kinds import all_kinds
 from tempomix.jobs.queue import Queue, is_attempt
 from tempomix.progress import Progress
+from tempomix.stats.threads import single_threaded_blas
 from tempomix.store.errors import NotFound
 from tempomix.store.format import from_plain, save, to_plain
 from tempomix.store.results import ResultWriter
@@ -97,6 +98,7 @@ class Attempt:
         parent = store.result(store.analysis(analysis.parent_id))
         return derivation.run(parent, parameters, self._listen)
 
+    @single_threaded_blas()
     def _study_part(self, study_id: str) -> object:
         store = self._store
         row = store.row(StudyRow, study_id, "study")

@@ -3,33 +3,36 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.exploring.diagnostics import mean_variance_table, settings_to_compare
 from tempomix.analysis.exploring.editing import apply_edit, edit_of
-from tempomix.analysis.exploring.enrichment import EnrichmentOptions, enrich
 from tempomix.analysis.exploring.flow import flow_table, series_of
-from tempomix.analysis.exploring.stability import RESAMPLES, assess_stability
 from tempomix.analysis.options import checked
 from tempomix.analysis.pipeline import run_analysis
+from tempomix.analysis.reporting.files import file_named, saved_files
 from tempomix.analysis.reporting.findings import Findings
 from tempomix.analysis.reporting.methods import Methods, methods
 from tempomix.analysis.reporting.recipes import Recipes, recipes
 from tempomix.analysis.reporting.record import notes_of
-from tempomix.analysis.result import Result
+from tempomix.analysis.result import Edit, Result
 from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
-from tempomix.library.files import file_named, usual_files
 from tempomix.library.plots import Plots
-from tempomix.tables.gene_sets import read_gene_sets
+from tempomix.studies.diagnostics.checks import mean_variance_table, settings_to_compare
+from tempomix.studies.enrichment.overlaps import Enrichment, EnrichmentOptions, enrich
+from tempomix.studies.enrichment.study import ENRICHMENT
+from tempomix.studies.kinds import RepeatedStudy, Study
+from tempomix.studies.multiple_imputation.draws import MultipleImputation
+from tempomix.studies.multiple_imputation.study import MULTIPLE_IMPUTATION
+from tempomix.studies.registry import study_named
+from tempomix.studies.stability.refits import Stability
+from tempomix.studies.stability.study import STABILITY
+from tempomix.tables.gene_sets import GeneSets, read_gene_sets
 from tempomix.tables.output_folder import OutputFolder
 from tempomix.tables.writing import write_files
-
-if TYPE_CHECKING:
-    from tempomix.analysis.imputation.multiple import MultipleImputation
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -73,6 +76,19 @@ class Analysis(Findings):
         return mean_variance_table(self.result, self.fit)
 
     @property
+    def normality(self) -> pd.DataFrame:
+        """For the gaussian model: how close to normal each transform leaves the clusters."""
+        return self.table("normality")
+
+    @property
+    def stability(self) -> Stability | None:
+        return self.asked.get(STABILITY)
+
+    @property
+    def enrichment(self) -> Enrichment | None:
+        return self.asked.get(ENRICHMENT)
+
+    @property
     def methods(self) -> Methods:
         """A paragraph for a paper, with its references."""
         return methods(self)
@@ -83,7 +99,7 @@ class Analysis(Findings):
         return recipes(self.result, self.fit)
 
     def with_clusters(self, n_clusters: int, covariance: str | None = None) -> "Analysis":
-        """Another of its fits, without this one's names, stability and enrichment."""
+        """Another of its fits, without this one's names and studies."""
         return Analysis(self.result, self.result.fit_with(n_clusters, covariance))
 
     def with_names(self, names: Mapping[int, str]) -> Self:
@@ -92,9 +108,18 @@ class Analysis(Findings):
             raise InputError(f"This fit has clusters 1 to {self.n_clusters}, not {unknown[0]!r}.")
         return replace(self, names={**self.names, **names})
 
-    def with_stability(self, resamples: int = RESAMPLES) -> Self:
+    def with_study(self, name: str, repeats: int | None = None) -> Self:
+        """With the outcome of a repeated study in its tables, report and methods."""
+        study = study_named(name, RepeatedStudy)
+        return self._with(study, study.run_here(self.result, self.fit, repeats))
+
+    def with_stability(self, resamples: int = STABILITY.n_repeats) -> Self:
         """With a `stability` column in `clusters` and `genes`, from refits to resampled data."""
-        return replace(self, stability=assess_stability(self.result, self.fit, resamples))
+        return self.with_study(STABILITY.name, resamples)
+
+    def with_multiple_imputation(self, n_draws: int = MULTIPLE_IMPUTATION.n_repeats) -> Self:
+        """With the outcome of `multiple_imputation` among the files that it saves."""
+        return self.with_study(MULTIPLE_IMPUTATION.name, n_draws)
 
     def with_gene_sets(
         self, gene_sets: Any, gene_column: int | None = None, **options: Any
@@ -107,18 +132,19 @@ class Analysis(Findings):
         if isinstance(gene_sets, Mapping):
             pairs = [(name, gene) for name, genes in gene_sets.items() for gene in genes]
             gene_sets, gene_column = pd.DataFrame(pairs, columns=["set", "gene"]), 2
-        collection = read_gene_sets(gene_sets, gene_column)
+        if not isinstance(gene_sets, GeneSets):
+            gene_sets = read_gene_sets(gene_sets, gene_column)
         chosen = checked(EnrichmentOptions, options)
-        return replace(self, enrichment=enrich(self.result, self.fit, collection, chosen))
+        return self._with(ENRICHMENT, enrich(self.result, self.fit, gene_sets, chosen))
 
     def merge(self, *clusters: int | Sequence[int]) -> "Analysis":
         """With these clusters as one, and all numbered afresh by their peaks."""
         numbers = np.hstack([np.empty(0, int), *clusters]).tolist()
-        return _recommended(apply_edit(self.result, edit_of(self.fit, numbers, None)))
+        return self._edited(edit_of(self.fit, numbers, None))
 
     def split(self, cluster: int) -> "Analysis":
         """With this cluster cut in two, and all numbered afresh by their peaks."""
-        return _recommended(apply_edit(self.result, edit_of(self.fit, [], cluster)))
+        return self._edited(edit_of(self.fit, [], cluster))
 
     def compare_algorithms(self) -> dict[str, "Analysis"]:
         """The same analysis by em, emqn5 and emqn10."""
@@ -127,22 +153,33 @@ class Analysis(Findings):
             for name, settings in settings_to_compare(self.result).items()
         }
 
-    def multiple_imputation(self, n_draws: int = 20) -> "MultipleImputation":
+    def multiple_imputation(
+        self, n_draws: int = MULTIPLE_IMPUTATION.n_repeats
+    ) -> MultipleImputation:
         """Fill the missing cells so many times, refit each, and see which genes move."""
-        from tempomix.analysis.imputation.multiple import impute_repeatedly
-
-        return impute_repeatedly(self.result, self.fit, n_draws)
+        return MULTIPLE_IMPUTATION.run_here(self.result, self.fit, n_draws)
 
     def save(self, folder: str | Path) -> None:
         """Write each table as TSV, with analysis.json, methods.txt and report.html.
 
         They replace an earlier analysis in that folder, but no file that you made or edited.
         """
-        OutputFolder(Path(folder), "analysis").replace(usual_files(self))
+        OutputFolder(Path(folder), "analysis").replace(saved_files(self))
 
     def save_workbook(self, path: str | Path) -> None:
         """Write all tables to one .xlsx file."""
         write_files(Path(path).parent, {Path(path).name: file_named(self, "tables.xlsx")})
+
+    def _with(self, study: Study[Any], outcome: object) -> Self:
+        return replace(self, asked={**self.asked, study: outcome})
+
+    def _edited(self, edit: Edit) -> "Analysis":
+        result = apply_edit(self.result, edit)
+        named = {self.fit.cluster_ids[number - 1]: name for number, name in self.names.items()}
+        ids = enumerate(result.recommended.cluster_ids, 1)
+        return Analysis(
+            result, result.recommended, names={n: named[i] for n, i in ids if i in named}
+        )
 
     def __repr__(self) -> str:
         result = self.result

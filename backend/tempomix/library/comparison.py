@@ -3,33 +3,37 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from tempomix.analysis.comparing.comparison import (
+from tempomix.analysis.experiment import Experiment
+from tempomix.library.analysis import Analysis
+from tempomix.library.plots import shown
+from tempomix.studies.comparison.agreement import (
     CrossTable,
     RivalScore,
     cross,
     genes_in_cell,
     score_rivals,
 )
-from tempomix.analysis.comparing.reference import (
+from tempomix.studies.comparison.figures import ari_figure, cross_table_figure
+from tempomix.studies.comparison.reference import (
     Reference,
     clusters_as_classes,
     reference_for,
     symbols_of,
 )
-from tempomix.analysis.comparing.rivals import Sweep, most_clusters, rivals_of, sweep
-from tempomix.figures.comparison import ari_figure, cross_table_figure
-from tempomix.library.analysis import Analysis
-from tempomix.library.plots import shown
+from tempomix.studies.comparison.rivals import Sweep
+from tempomix.studies.comparison.study import RIVALS, Rivalry
 from tempomix.tables.classes import read_classes
 from tempomix.tables.output_folder import OutputFolder
 from tempomix.tables.writing import to_tsv
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+
+FILES = ("comparison.json", "cross_table.tsv", "rivals.tsv")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -39,6 +43,10 @@ class Comparison:
     analysis: Analysis
     reference: Reference
     summary: CrossTable
+
+    @classmethod
+    def of(cls, analysis: Analysis, reference: Reference) -> Self:
+        return cls(analysis, reference, cross(analysis.result, analysis.fit, reference))
 
     @property
     def rand(self) -> float:
@@ -75,20 +83,19 @@ class Comparison:
 
     def save(self, folder: str | Path, rivals: bool = True) -> None:
         """Write comparison.json, cross_table.tsv and, unless declined, rivals.tsv."""
-        files = {
-            "comparison.json": self.summary.model_dump_json(indent=2).encode(),
-            "cross_table.tsv": to_tsv(self.table.reset_index()),
-        }
+        contents = [
+            self.summary.model_dump_json(indent=2).encode(),
+            to_tsv(self.table.reset_index()),
+        ]
         if rivals:
-            files["rivals.tsv"] = to_tsv(self.rivals)
-        OutputFolder(Path(folder), "comparison").replace(files)
+            contents.append(to_tsv(self.rivals))
+        OutputFolder(Path(folder), "comparison").replace(dict(zip(FILES, contents, strict=False)))
 
     @cached_property
     def sweeps(self) -> list[Sweep]:
         """Each rival's labels, or the reason that it gave none."""
         result = self.analysis.result
-        most = most_clusters(result, len(self.reference.names))
-        return [sweep(result, rival, most) for rival in rivals_of(result)]
+        return RIVALS.run_here(result, Rivalry.of(result, self.reference))
 
     @property
     def _scores(self) -> list[RivalScore]:
@@ -115,9 +122,12 @@ def compare(analysis: Analysis, other: Any, column: str | None = None) -> Compar
         Which column holds the classes, if there are several.
     """
     experiment = analysis.result.experiment
-    if isinstance(other, Analysis):
-        table = clusters_as_classes(other.result, other.fit)
-    else:
-        table = read_classes(other, experiment.genes["gene"], symbols_of(experiment))
-    reference = reference_for(experiment, table, column)
-    return Comparison(analysis, reference, cross(analysis.result, analysis.fit, reference))
+    if not isinstance(other, Analysis):
+        return Comparison.of(analysis, read_reference(experiment, other, column))
+    table = clusters_as_classes(other.result, other.fit)
+    return Comparison.of(analysis, reference_for(experiment, table, column))
+
+
+def read_reference(experiment: Experiment, classes: Any, column: str | None) -> Reference:
+    table = read_classes(classes, experiment.genes["gene"], symbols_of(experiment))
+    return reference_for(experiment, table, column)

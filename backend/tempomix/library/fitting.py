@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from tempomix.analysis.experiment import Experiment
 from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.reading.build import build_experiment
 from tempomix.analysis.reading.dataset import read_dataset
@@ -34,21 +35,21 @@ def fit(counts: Any, samples: Any = None, *, transcripts: Any = None, **settings
     InputError
         For unusable input, or a question that a setting must answer.
     """
+    chosen = Settings.from_options(**settings)
     with compilation_notice():
-        return analyse(counts, samples, transcripts, Settings.from_options(**settings))
+        return analyse(read_experiment(counts, samples, transcripts, chosen), chosen)
 
 
-def analyse(
-    counts: Any,
-    samples: Any,
-    transcripts: Any,
-    settings: Settings,
-    listener: Listener | None = None,
-) -> Analysis:
+def read_experiment(counts: Any, samples: Any, transcripts: Any, settings: Settings) -> Experiment:
     with ThreadPoolExecutor(1) as thread:
         # Numba sets itself up at its first call, which can go on while Arrow parses.
         thread.submit(as_proportions, np.ones(1))
         dataset = read_dataset(counts, samples, transcripts)
-    experiment = build_experiment(dataset, settings)
+    return build_experiment(dataset, settings)
+
+
+def analyse(
+    experiment: Experiment, settings: Settings, listener: Listener | None = None
+) -> Analysis:
     result = run_analysis(experiment, settings, listener)
     return Analysis(result, result.recommended)

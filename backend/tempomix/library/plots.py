@@ -2,23 +2,25 @@
 
 from typing import TYPE_CHECKING, Any
 
-from tempomix.analysis.exploring.normality import check_transforms
 from tempomix.analysis.models.model import ScaleName
 from tempomix.analysis.options import checked
 from tempomix.analysis.reporting.findings import Findings
 from tempomix.errors import InputError
 from tempomix.figures.bic import bic_figure
-from tempomix.figures.diagnostics import mean_variance_figure, starts_figure, trace_figure
-from tempomix.figures.enrichment import SETS_PER_CLUSTER, enrichment_figure
 from tempomix.figures.flow import flow_figure
 from tempomix.figures.gene import gene_figure
 from tempomix.figures.heatmap import heatmap_figure
-from tempomix.figures.normality import normality_figure
 from tempomix.figures.overview import overview_figure
 from tempomix.figures.panel import PanelOptions
 from tempomix.figures.panels import panels_figure
-from tempomix.figures.stability import stability_figure
 from tempomix.figures.time_axis import Spacing
+from tempomix.studies.diagnostics.figures import mean_variance_figure, starts_figure, trace_figure
+from tempomix.studies.enrichment.figure import SETS_PER_CLUSTER, enrichment_figure
+from tempomix.studies.enrichment.study import ENRICHMENT
+from tempomix.studies.normality.checks import check_transforms
+from tempomix.studies.normality.figure import normality_figure
+from tempomix.studies.stability.figure import stability_figure
+from tempomix.studies.stability.study import STABILITY
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -56,14 +58,14 @@ class Plots:
         return shown(flow_figure(self._result, self._fit))
 
     def stability(self) -> "Figure":
-        if self._findings.stability is None:
+        if STABILITY not in self._findings.asked:
             raise InputError("Call with_stability() first, and plot what that returns.")
-        return shown(stability_figure(self._findings.stability))
+        return shown(stability_figure(self._findings.outcome_of(STABILITY)))
 
     def enrichment(self, per_cluster: int = SETS_PER_CLUSTER) -> "Figure":
-        if self._findings.enrichment is None:
+        if ENRICHMENT not in self._findings.asked:
             raise InputError("Call with_gene_sets() first, and plot what that returns.")
-        return shown(enrichment_figure(self._findings.enrichment, per_cluster))
+        return shown(enrichment_figure(self._findings.outcome_of(ENRICHMENT), per_cluster))
 
     def trace(self) -> "Figure":
         """The log-likelihood at each iteration."""

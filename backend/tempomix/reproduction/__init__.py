@@ -40,11 +40,11 @@ class Setting:
         return self.data / name
 
 
-Study = Callable[[Setting], pd.DataFrame]
+Reproduction = Callable[[Setting], pd.DataFrame]
 """Its docstring's first line is its title."""
 
 
-def all_studies() -> dict[str, Study]:
+def all_studies() -> dict[str, Reproduction]:
     modules = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
     return {name: study for module in modules for name, study in module.STUDIES.items()}
 

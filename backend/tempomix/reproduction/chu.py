@@ -14,7 +14,7 @@ from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.result import Fit, Result
 from tempomix.analysis.settings import Settings, StartName
 from tempomix.library.fitting import fit
-from tempomix.reproduction import Setting, Study, tabulate
+from tempomix.reproduction import Reproduction, Setting, tabulate
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.simulation import (
     THESIS_CURVES,
@@ -78,7 +78,7 @@ def fly(setting: Setting) -> pd.DataFrame:
     return pd.DataFrame(columns).round(1).reset_index()
 
 
-STUDIES: dict[str, Study] = {
+STUDIES: dict[str, Reproduction] = {
     "two-clusters": two_clusters,
     "four-clusters": four_clusters,
     "number-of-clusters": number_of_clusters,

@@ -16,7 +16,7 @@ from tempomix.analysis.pipeline import run_analysis
 from tempomix.analysis.reading.build import build_experiment
 from tempomix.analysis.reading.dataset import read_dataset
 from tempomix.analysis.settings import Settings
-from tempomix.reproduction import Setting, Study, tabulate
+from tempomix.reproduction import Reproduction, Setting, tabulate
 from tempomix.stats.arrays import FloatArray
 from tempomix.stats.imputation.scoring import relative_error
 from tempomix.stats.missingness import MECHANISMS
@@ -59,7 +59,7 @@ def fly_errors(setting: Setting) -> pd.DataFrame:
     )
 
 
-STUDIES: dict[str, Study] = {
+STUDIES: dict[str, Reproduction] = {
     "imputation-errors": errors,
     "imputation-tuning": tuning,
     "imputation-clusters": agreement,

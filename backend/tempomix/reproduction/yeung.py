@@ -13,7 +13,7 @@ from tempomix.analysis.settings import Covariance, Settings
 from tempomix.library.analysis import Analysis
 from tempomix.library.comparison import compare
 from tempomix.library.fitting import fit
-from tempomix.reproduction import Setting, Study, tabulate
+from tempomix.reproduction import Reproduction, Setting, tabulate
 from tempomix.stats.baselines import cast
 from tempomix.stats.class_simulation import SLIDE_DESIGNS, Classes, gaussian_design
 from tempomix.stats.rand import rand_indices
@@ -104,7 +104,7 @@ def _ari(data: Simulation, labels: np.ndarray) -> float:
     return rand_indices(cross_table(data.labels, labels, n_classes, n_classes)).adjusted
 
 
-STUDIES: dict[str, Study] = {
+STUDIES: dict[str, Reproduction] = {
     "rand-example": rand_example,
     "yeast": yeast,
     "synthetic": synthetic,

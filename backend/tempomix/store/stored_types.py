@@ -3,7 +3,6 @@
 A change here, or in what a field means, is a new format: add its module to `upgrades`.
 """
 
-from tempomix.analysis.comparing.rivals import Partition, Sweep
 from tempomix.analysis.experiment import Experiment, UploadedFiles
 from tempomix.analysis.imputation.comparison import Comparison, MethodScore
 from tempomix.analysis.layout import Layout
@@ -12,13 +11,14 @@ from tempomix.analysis.reading.dataset import Dataset
 from tempomix.analysis.reading_settings import Sample
 from tempomix.analysis.result import Edit, Fit, Recommendation, Result, Score
 from tempomix.analysis.settings import Settings
-from tempomix.library.imputation import Imputation
 from tempomix.notes import Note
 from tempomix.stats.design import Design
 from tempomix.stats.driver import Step
 from tempomix.stats.mixture import Mixture
 from tempomix.stats.starts import Attempt
 from tempomix.store.outline import Outline
+from tempomix.studies.comparison.rivals import Partition, Sweep
+from tempomix.studies.imputation.completed import Imputation
 from tempomix.tables.gene_sets import GeneSets
 
 _FIELDS = {

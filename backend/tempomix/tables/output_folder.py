@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,9 @@ class OutputFolder:
     def require_free(self, names: Iterable[str]) -> None:
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path} is a file. Name a folder for the {self.kind}.")
+        nearest = next(path for path in (self.path, *self.path.parents) if path.exists())
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            raise InputError(f"Nothing can be written in {nearest}. Name another folder.")
         for name in names:
             if (self.path / name).exists() and not self._is_ours(self.path / name):
                 raise InputError(

@@ -589,6 +589,140 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/flow": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Flow
+         * @description How many genes go from each cluster to each of the fit with one more. 0 is unassigned.
+         */
+        get: operations["get_flow"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/figures/flow": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Flow Figure */
+        get: operations["get_flow_figure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit Clusters
+         * @description Merge or split, as a new analysis that links to this one, which stays as it is.
+         */
+        post: operations["edit_clusters"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Files
+         * @description Every file that this fit has now.
+         */
+        get: operations["list_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/files/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download File
+         * @description With the clusters' names, the studies that are done, and any gene sets that are named.
+         */
+        get: operations["download_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/methods": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Methods */
+        get: operations["get_methods"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/recipes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Recipes
+         * @description The command, the Python and the curl calls that give this fit again.
+         */
+        get: operations["get_recipes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/analyses/{analysis_id}/figures/bic": {
         parameters: {
             query?: never;
@@ -1216,139 +1350,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/studies/{study_id}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Get Study */
-        get: operations["get_study"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/studies/{study_id}/cancel": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Cancel Study
-         * @description Parts that are done are kept, and starting the study again runs only the others.
-         */
-        post: operations["cancel_study"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/files/{name}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Download File
-         * @description With the clusters' names, their stability if assessed, and any gene sets that are named.
-         *
-         *     all.zip holds every file but the workbook.
-         */
-        get: operations["download_file"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/methods": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Get Methods */
-        get: operations["get_methods"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/recipes": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Recipes
-         * @description The command, the Python and the curl calls that give this fit again.
-         */
-        get: operations["get_recipes"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/flow": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Flow
-         * @description How many genes go from each cluster to each of the fit with one more. 0 is unassigned.
-         */
-        get: operations["get_flow"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/figures/flow": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Get Flow Figure */
-        get: operations["get_flow_figure"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/stability": {
         parameters: {
             query?: never;
@@ -1407,7 +1408,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/edits": {
+    "/api/v1/studies/{study_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Study */
+        get: operations["get_study"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/studies/{study_id}/cancel": {
         parameters: {
             query?: never;
             header?: never;
@@ -1417,10 +1435,48 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Edit Clusters
-         * @description Merge or split, as a new analysis that links to this one, which stays as it is.
+         * Cancel Study
+         * @description Parts that are done are kept, and starting the study again runs only the others.
          */
-        post: operations["edit_clusters"];
+        post: operations["cancel_study"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/studies/{study}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Study Report */
+        get: operations["get_study_report"];
+        put?: never;
+        /**
+         * Start Study
+         * @description Queue any repeated study. Once it is done it joins the fit's files, report and methods.
+         */
+        post: operations["start_study"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/figures/studies/{study}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Study Figure */
+        get: operations["get_study_figure"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -2348,6 +2404,13 @@ export interface components {
             log_likelihood: number | null;
             /** Phase */
             phase: string;
+        };
+        /** ListedFile */
+        ListedFile: {
+            /** Name */
+            name: string;
+            /** About */
+            about: string;
         };
         /** MatchedCollection */
         MatchedCollection: {
@@ -3568,6 +3631,35 @@ export interface components {
             n_genes: number;
             /** Chosen */
             chosen: boolean;
+        };
+        /** StudyReport */
+        StudyReport: {
+            /**
+             * Obstacle
+             * @description Why it cannot be run on this analysis.
+             */
+            obstacle: string | null;
+            /** @description Null until it has been started. */
+            study: components["schemas"]["StudyState"] | null;
+            /**
+             * Text
+             * @description This and the rest are empty until it is done.
+             * @default
+             */
+            text?: string;
+            /**
+             * Caption
+             * @description Of its figure.
+             * @default
+             */
+            caption?: string;
+            /**
+             * Table
+             * @default []
+             */
+            table?: {
+                [key: string]: unknown;
+            }[];
         };
         /** StudyState */
         StudyState: {
@@ -5275,6 +5367,371 @@ export interface operations {
             };
         };
     };
+    get_flow: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlowLink"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_flow_figure: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_clusters: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewEdit"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Analysis"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_files: {
+        parameters: {
+            query?: {
+                /** @description By default, 20. */
+                resamples?: number | null;
+                /** @description By default, 20. */
+                draws?: number | null;
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                /** @description The id of a collection. */
+                gene_sets?: string | null;
+                background?: "expressed" | "clustered" | "all";
+                min_set_size?: number;
+                max_set_size?: number;
+                fdr?: number;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListedFile"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_file: {
+        parameters: {
+            query?: {
+                /** @description By default, 20. */
+                resamples?: number | null;
+                /** @description By default, 20. */
+                draws?: number | null;
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                /** @description The id of a collection. */
+                gene_sets?: string | null;
+                background?: "expressed" | "clustered" | "all";
+                min_set_size?: number;
+                max_set_size?: number;
+                fdr?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+                analysis_id: string;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/html": unknown;
+                    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": unknown;
+                    "application/zip": unknown;
+                    "application/json": unknown;
+                    "text/plain": unknown;
+                    "text/tab-separated-values": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_methods: {
+        parameters: {
+            query?: {
+                /** @description By default, 20. */
+                resamples?: number | null;
+                /** @description By default, 20. */
+                draws?: number | null;
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                /** @description The id of a collection. */
+                gene_sets?: string | null;
+                background?: "expressed" | "clustered" | "all";
+                min_set_size?: number;
+                max_set_size?: number;
+                fdr?: number;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Methods"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_recipes: {
+        parameters: {
+            query?: {
+                /** @description By default, 20. */
+                resamples?: number | null;
+                /** @description By default, 20. */
+                draws?: number | null;
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+                /** @description The id of a collection. */
+                gene_sets?: string | null;
+                background?: "expressed" | "clustered" | "all";
+                min_set_size?: number;
+                max_set_size?: number;
+                fdr?: number;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Recipes"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_bic_figure: {
         parameters: {
             query?: never;
@@ -6466,9 +6923,10 @@ export interface operations {
     get_multiple_imputation: {
         parameters: {
             query?: {
+                /** @description By default, 20. */
+                draws?: number | null;
                 /** @description Names a Gaussian fit. */
                 covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
-                draws?: number;
             };
             header?: never;
             path: {
@@ -6512,7 +6970,8 @@ export interface operations {
     start_multiple_imputation: {
         parameters: {
             query?: {
-                draws?: number;
+                /** @description By default, 20. */
+                draws?: number | null;
                 /** @description Names a Gaussian fit. */
                 covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
             };
@@ -6558,9 +7017,10 @@ export interface operations {
     download_multiple_imputation: {
         parameters: {
             query?: {
+                /** @description By default, 20. */
+                draws?: number | null;
                 /** @description Names a Gaussian fit. */
                 covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
-                draws?: number;
             };
             header?: never;
             path: {
@@ -6602,9 +7062,10 @@ export interface operations {
     get_multiple_imputation_figure: {
         parameters: {
             query?: {
+                /** @description By default, 20. */
+                draws?: number | null;
                 /** @description Names a Gaussian fit. */
                 covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
-                draws?: number;
             };
             header?: never;
             path: {
@@ -6994,6 +7455,195 @@ export interface operations {
             };
         };
     };
+    get_stability: {
+        parameters: {
+            query?: {
+                /** @description By default, 20. */
+                resamples?: number | null;
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StabilityReport"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_stability: {
+        parameters: {
+            query?: {
+                /** @description By default, 20. */
+                resamples?: number | null;
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyState"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_gene_stability: {
+        parameters: {
+            query?: {
+                /** @description By default, 20. */
+                resamples?: number | null;
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                row: number;
+                analysis_id: string;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GeneStability"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_stability_figure: {
+        parameters: {
+            query?: {
+                /** @description By default, 20. */
+                resamples?: number | null;
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_study: {
         parameters: {
             query?: never;
@@ -7074,22 +7724,18 @@ export interface operations {
             };
         };
     };
-    download_file: {
+    get_study_report: {
         parameters: {
             query?: {
+                /** @description By default, 20. */
+                repeats?: number | null;
                 /** @description Names a Gaussian fit. */
                 covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
-                resamples?: number;
-                /** @description The id of a collection. */
-                gene_sets?: string | null;
-                background?: "expressed" | "clustered" | "all";
-                min_set_size?: number;
-                max_set_size?: number;
-                fdr?: number;
             };
             header?: never;
             path: {
-                name: "report.html" | "tables.xlsx" | "all.zip" | "analysis.json" | "methods.txt" | "genes.tsv" | "clusters.tsv" | "trajectories.tsv" | "bic.tsv" | "parameters.tsv" | "samples.tsv" | "enrichment.tsv" | "normality.tsv";
+                /** @description Such as stability. */
+                study: string;
                 analysis_id: string;
                 /** @description Or the `id` of a fit. */
                 n_clusters: number | string;
@@ -7104,12 +7750,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/html": unknown;
-                    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": unknown;
-                    "application/zip": unknown;
-                    "application/json": unknown;
-                    "text/plain": unknown;
-                    "text/tab-separated-values": unknown;
+                    "application/json": components["schemas"]["StudyReport"];
                 };
             };
             /** @description Client Error */
@@ -7132,255 +7773,18 @@ export interface operations {
             };
         };
     };
-    get_methods: {
+    start_study: {
         parameters: {
             query?: {
-                /** @description Names a Gaussian fit. */
-                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
-                resamples?: number;
-                /** @description The id of a collection. */
-                gene_sets?: string | null;
-                background?: "expressed" | "clustered" | "all";
-                min_set_size?: number;
-                max_set_size?: number;
-                fdr?: number;
-            };
-            header?: never;
-            path: {
-                analysis_id: string;
-                /** @description Or the `id` of a fit. */
-                n_clusters: number | string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Methods"];
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description Server Error */
-            "5XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_recipes: {
-        parameters: {
-            query?: {
-                /** @description Names a Gaussian fit. */
-                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
-                resamples?: number;
-                /** @description The id of a collection. */
-                gene_sets?: string | null;
-                background?: "expressed" | "clustered" | "all";
-                min_set_size?: number;
-                max_set_size?: number;
-                fdr?: number;
-            };
-            header?: never;
-            path: {
-                analysis_id: string;
-                /** @description Or the `id` of a fit. */
-                n_clusters: number | string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Recipes"];
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description Server Error */
-            "5XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_flow: {
-        parameters: {
-            query?: {
+                /** @description By default, 20. */
+                repeats?: number | null;
                 /** @description Names a Gaussian fit. */
                 covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
             };
             header?: never;
             path: {
-                analysis_id: string;
-                /** @description Or the `id` of a fit. */
-                n_clusters: number | string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["FlowLink"][];
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description Server Error */
-            "5XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_flow_figure: {
-        parameters: {
-            query?: {
-                /** @description Names a Gaussian fit. */
-                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
-            };
-            header?: never;
-            path: {
-                analysis_id: string;
-                /** @description Or the `id` of a fit. */
-                n_clusters: number | string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": unknown;
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description Server Error */
-            "5XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_stability: {
-        parameters: {
-            query?: {
-                resamples?: number;
-                /** @description Names a Gaussian fit. */
-                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
-            };
-            header?: never;
-            path: {
-                analysis_id: string;
-                /** @description Or the `id` of a fit. */
-                n_clusters: number | string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["StabilityReport"];
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description Server Error */
-            "5XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    start_stability: {
-        parameters: {
-            query?: {
-                resamples?: number;
-                /** @description Names a Gaussian fit. */
-                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
-            };
-            header?: never;
-            path: {
+                /** @description Such as stability. */
+                study: string;
                 analysis_id: string;
                 /** @description Or the `id` of a fit. */
                 n_clusters: number | string;
@@ -7418,62 +7822,18 @@ export interface operations {
             };
         };
     };
-    get_gene_stability: {
+    get_study_figure: {
         parameters: {
             query?: {
+                /** @description By default, 20. */
+                repeats?: number | null;
                 /** @description Names a Gaussian fit. */
                 covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
-                resamples?: number;
             };
             header?: never;
             path: {
-                row: number;
-                analysis_id: string;
-                /** @description Or the `id` of a fit. */
-                n_clusters: number | string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["GeneStability"];
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description Server Error */
-            "5XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_stability_figure: {
-        parameters: {
-            query?: {
-                /** @description Names a Gaussian fit. */
-                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
-                resamples?: number;
-            };
-            header?: never;
-            path: {
+                /** @description Such as stability. */
+                study: string;
                 analysis_id: string;
                 /** @description Or the `id` of a fit. */
                 n_clusters: number | string;
@@ -7489,55 +7849,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": unknown;
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description Server Error */
-            "5XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    edit_clusters: {
-        parameters: {
-            query?: {
-                /** @description Names a Gaussian fit. */
-                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
-            };
-            header?: never;
-            path: {
-                analysis_id: string;
-                /** @description Or the `id` of a fit. */
-                n_clusters: number | string;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["NewEdit"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            202: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Analysis"];
                 };
             };
             /** @description Client Error */

@@ -18,7 +18,7 @@ export interface Selection {
   genes?: string[];
 }
 
-function toQuery(changes: Selection, shown: Selection["fit"]): Query {
+export function toQuery(changes: Selection, shown: Selection["fit"]): Query {
   const { view, fit, genes, ...numbers } = changes;
   return {
     // A cluster's number means nothing in another fit: choosing one names the fit, and choosing

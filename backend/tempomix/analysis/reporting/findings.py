@@ -1,21 +1,31 @@
 """A fit together with what the user has made of it: all that goes into tables and the report."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tempomix.analysis import result_tables
 from tempomix.analysis.exploring.descriptions import describe_clusters
-from tempomix.analysis.exploring.enrichment import Enrichment
-from tempomix.analysis.exploring.normality import TransformCheck, check_transforms
-from tempomix.analysis.exploring.stability import Stability
 from tempomix.analysis.result import Fit, Result
 from tempomix.errors import InputError
+from tempomix.studies.kinds import InstantStudy, Outcome, Study
+from tempomix.studies.registry import declared
+from tempomix.tables.wording import shortened
 
-USUAL_TABLES = ["genes", "clusters", "trajectories", "bic", "parameters", "samples"]
+USUAL_TABLES = {
+    "genes": "Every uploaded gene: its cluster and posteriors, or why it has none",
+    "clusters": "Each cluster's size, proportion, description and name",
+    "trajectories": "The fitted curves with their 95% bands",
+    "bic": "Every fit's likelihood, BIC and flaws",
+    "parameters": "Estimates with their standard errors",
+    "samples": "Each sample's time, condition and size factor",
+}
+_GENE_COLUMNS_BEFORE_STUDIES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,20 +36,25 @@ class Findings:
     names: Mapping[int, str] = field(default_factory=dict)
     """The user's names for clusters, by number from 1."""
     cluster_notes: Mapping[int, str] = field(default_factory=dict)
-    stability: Stability | None = None
-    enrichment: Enrichment | None = None
+    asked: Mapping[Study[Any], Any] = field(default_factory=dict)
+    """The outcome of each study that the user has asked for."""
 
-    def __post_init__(self) -> None:
-        for study in (self.stability, self.enrichment):
-            if study and study.score != self.fit.score:
-                raise InputError(f"That {type(study).__name__.lower()} is of another fit.")
+    @cached_property
+    def outcomes(self) -> dict[Study[Any], Any]:
+        """Those, and the outcomes of the instant studies that this fit allows."""
+        found = dict(self.asked)
+        for study in declared(InstantStudy):
+            with suppress(InputError):
+                found[study] = study.compute(self.result, self.fit)
+        return dict(sorted(found.items(), key=lambda pair: pair[0].order))
 
     @cached_property
     def genes(self) -> pd.DataFrame:
         table = result_tables.genes_table(self.result, self.fit)
-        if self.stability:
-            table = table.rename(columns={"stability": "stability (uploaded)"})
-            table.insert(4, "stability", self.stability.genes["stability"].to_numpy())
+        for added in self._columns_for("genes"):
+            table = table.rename(columns={name: f"{name} (uploaded)" for name in added})
+            first = _GENE_COLUMNS_BEFORE_STUDIES
+            table = pd.concat([table.iloc[:, :first], added, table.iloc[:, first:]], axis=1)
         return table
 
     @cached_property
@@ -49,7 +64,7 @@ class Findings:
         for column, texts in (("name", self.names), ("note", self.cluster_notes)):
             if any(texts.values()):
                 table[column] = [texts.get(cluster, "") for cluster in table["cluster"]]
-        return table.merge(self.stability.clusters) if self.stability else table
+        return pd.concat([table, *self._columns_for("clusters")], axis=1)
 
     @cached_property
     def trajectories(self) -> pd.DataFrame:
@@ -77,27 +92,31 @@ class Findings:
         return table.dropna(axis=1, how="all").assign(size_factor=factors)
 
     @property
-    def normality(self) -> pd.DataFrame:
-        """For the gaussian model: how close to normal each transform leaves the clusters."""
-        checks = self.transform_checks or check_transforms(self.result, self.fit)  # says why not
-        return pd.DataFrame([check.normality.model_dump() for check in checks])
-
-    @cached_property
-    def transform_checks(self) -> list[TransformCheck]:
-        """Empty for the count models, and where every cluster is too small to judge."""
-        try:
-            return check_transforms(self.result, self.fit)
-        except InputError:
-            return []
+    def tables(self) -> dict[str, str]:
+        """The name of every table that it has, with what that holds."""
+        theirs = {name: t.about for study in self.outcomes for name, t in study.tables.items()}
+        return USUAL_TABLES | theirs
 
     def table(self, name: str) -> pd.DataFrame:
-        if name != "enrichment":
+        if name in USUAL_TABLES:
             return getattr(self, name)
-        if self.enrichment is None:
-            raise InputError("Name a collection of gene sets for the table of enrichment.")
-        return self.enrichment.table
+        for study in declared(Study):
+            if name in study.tables:
+                return study.tables[name].make(self.outcome_of(study))
+        raise InputError(
+            f"There is no table {shortened(name)}. There are: {', '.join(self.tables)}."
+        )
 
-    @property
-    def table_names(self) -> list[str]:
-        names = USUAL_TABLES + ["normality"] * bool(self.transform_checks)
-        return names + ["enrichment"] * bool(self.enrichment)
+    def outcome_of(self, study: Study[Outcome]) -> Outcome:
+        if isinstance(study, InstantStudy):
+            return self.outcomes.get(study) or study.compute(self.result, self.fit)  # says why not
+        if study not in self.asked:
+            raise InputError(f"This fit's {study.name} has not been asked for, or is not done yet.")
+        return self.asked[study]
+
+    def _columns_for(self, table: str) -> list[pd.DataFrame]:
+        return [
+            study.columns[table](self.outcome_of(study)).reset_index(drop=True)
+            for study in (*self.asked, *declared(InstantStudy))
+            if table in study.columns and study in self.outcomes
+        ]

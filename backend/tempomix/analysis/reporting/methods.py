@@ -47,7 +47,7 @@ def methods(findings: Findings) -> Methods:
         *notes,
         *_set_aside(result),
         *_clustering(result, fit),
-        *_studies(findings),
+        *(note for study, found in findings.outcomes.items() for note in study.methods(found)),
     ]
     paragraph = " ".join(part.text if isinstance(part, Note) else part for part in parts)
     cited = {work for part in parts if isinstance(part, Note) for work in part.citations}
@@ -145,21 +145,3 @@ def _choice(result: Result, fit: Fit) -> Iterator[Note | str]:
 def _named(fit: Fit) -> str:
     covariance = fit.score.covariance
     return counted(fit.n_clusters, "cluster") + f" ({covariance})" * bool(covariance)
-
-
-def _studies(findings: Findings) -> Iterator[Note | str]:
-    if stability := findings.stability:
-        yield Note.worded(
-            "stability",
-            "A cluster's stability is its mean Jaccard similarity to the most similar cluster "
-            f"([Hennig 2007]) in {counted(stability.n_resamples, 'refit')}, each to a random half "
-            "of the genes after every measurement had been redrawn with its gene's own noise.",
-        )
-    if enrichment := findings.enrichment:
-        summary = enrichment.summary
-        yield Note.worded(
-            "enrichment",
-            "{test}, at {fdr:g} ([Benjamini and Hochberg 1995]).",
-            test=summary.method,
-            fdr=summary.options.fdr,
-        )

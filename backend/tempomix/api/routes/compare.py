@@ -5,28 +5,27 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Response, UploadFile
 from pydantic import BaseModel, Field
 
-from tempomix.analysis.comparing.comparison import (
+from tempomix.analysis.settings import Covariance
+from tempomix.api.dependencies import AnalysisDep, FitDep, JobsDep, ResultDep, StoreDep
+from tempomix.api.downloads import download
+from tempomix.api.figure_response import FigureResponse
+from tempomix.errors import InputError
+from tempomix.jobs.client import StudyState
+from tempomix.studies.comparison.agreement import (
     CrossTable,
     RivalScore,
     cross,
     genes_in_cell,
     score_rivals,
 )
-from tempomix.analysis.comparing.reference import (
+from tempomix.studies.comparison.figures import ari_figure, cross_table_figure
+from tempomix.studies.comparison.reference import (
     Reference,
     clusters_as_classes,
     reference_for,
     symbols_of,
 )
-from tempomix.analysis.comparing.rivals import most_clusters, rivals_of
-from tempomix.analysis.settings import Covariance
-from tempomix.api.dependencies import AnalysisDep, FitDep, JobsDep, ResultDep, StoreDep
-from tempomix.api.downloads import download
-from tempomix.api.figure_response import FigureResponse
-from tempomix.errors import InputError
-from tempomix.figures.comparison import ari_figure, cross_table_figure
-from tempomix.jobs.client import StudyState
-from tempomix.jobs.kinds.compare import RIVALS, Rivalry
+from tempomix.studies.comparison.study import RIVALS, Rivalry
 from tempomix.tables.classes import read_classes
 from tempomix.tables.uploads import Upload
 from tempomix.tables.wording import shortened
@@ -72,8 +71,7 @@ ReferenceDep = Annotated[Reference, Depends(_reference)]
 
 
 def _rivalry(result: ResultDep, reference: ReferenceDep) -> Rivalry:
-    most = most_clusters(result, len(reference.names))
-    return Rivalry(rivals=rivals_of(result), most_clusters=most)
+    return Rivalry.of(result, reference)
 
 
 RivalryDep = Annotated[Rivalry, Depends(_rivalry)]
@@ -144,7 +142,7 @@ def get_rivals(
 ) -> RivalReport:
     """How far each method agrees with the reference, at each number of clusters."""
     study = jobs.state(RIVALS, analysis, rivalry)
-    sweeps = list(jobs.outcomes(RIVALS, study.id).values()) if study else []
+    sweeps = list(jobs.results_of(RIVALS, study.id).values()) if study else []
     notes = [sweep.refusal for sweep in sweeps if sweep.refusal]
     return RivalReport(study=study, scores=score_rivals(sweeps, reference), notes=notes)
 

@@ -3,15 +3,15 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from tempomix.analysis.exploring.diagnostics import mean_variance_table, settings_to_compare
 from tempomix.analysis.settings import Settings
 from tempomix.api.analysis_view import Analysis, view_of
 from tempomix.api.dependencies import AnalysisDep, FitDep, JobsDep, ResultDep, UserDep
 from tempomix.api.figure_response import FigureResponse
-from tempomix.figures.diagnostics import mean_variance_figure, starts_figure, trace_figure
 from tempomix.jobs.client import Jobs
 from tempomix.store.errors import Conflict
 from tempomix.store.rows import AnalysisRow
+from tempomix.studies.diagnostics.checks import mean_variance_table, settings_to_compare
+from tempomix.studies.diagnostics.figures import mean_variance_figure, starts_figure, trace_figure
 from tempomix.tables.wording import shortened
 
 router = APIRouter(prefix="/analyses/{analysis_id}", tags=["diagnostics"])

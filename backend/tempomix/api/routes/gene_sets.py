@@ -6,7 +6,12 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Query, UploadFile
 from pydantic import BaseModel, Field
 
-from tempomix.analysis.exploring.enrichment import (
+from tempomix.api.dependencies import FitDep, ResultDep, StoreDep
+from tempomix.api.figure_response import FigureResponse
+from tempomix.errors import InputError
+from tempomix.store.rows import GeneSetsRow
+from tempomix.studies.enrichment.figure import SETS_PER_CLUSTER, enrichment_figure
+from tempomix.studies.enrichment.overlaps import (
     Background,
     Enrichment,
     EnrichmentOptions,
@@ -14,11 +19,6 @@ from tempomix.analysis.exploring.enrichment import (
     enrich,
     match_collection,
 )
-from tempomix.api.dependencies import FitDep, ResultDep, StoreDep
-from tempomix.api.figure_response import FigureResponse
-from tempomix.errors import InputError
-from tempomix.figures.enrichment import SETS_PER_CLUSTER, enrichment_figure
-from tempomix.store.rows import GeneSetsRow
 from tempomix.tables.gene_sets import GeneSets, read_gene_sets
 from tempomix.tables.uploads import Upload
 from tempomix.tables.wording import listed, shortened
@@ -133,7 +133,7 @@ def match_gene_sets(result: ResultDep, store: StoreDep) -> list[MatchedCollectio
     matched = [
         MatchedCollection(
             **dict(Collection.of(row)),
-            n_ids_matched=match_collection(result, store.gene_sets(row.id, GeneSets))[
+            n_ids_matched=match_collection(result.experiment, store.gene_sets(row.id, GeneSets))[
                 "name"
             ].nunique(),
         )

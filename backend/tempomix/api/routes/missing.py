@@ -15,12 +15,12 @@ from tempomix.api.dependencies import DatasetDep, JobsDep
 from tempomix.api.downloads import download
 from tempomix.api.figure_response import FigureResponse
 from tempomix.api.routes.datasets import SettingsBody
-from tempomix.figures.missing import GeneOrder, comparison_figure, missing_map_figure
 from tempomix.jobs.client import Jobs, StudyState
-from tempomix.jobs.kind import Outcome, Study
-from tempomix.jobs.kinds.missing import IMPUTATION, METHOD_COMPARISON
-from tempomix.library.imputation import Imputation
 from tempomix.store.errors import Conflict
+from tempomix.studies.imputation.completed import Imputation
+from tempomix.studies.imputation.figures import GeneOrder, comparison_figure, missing_map_figure
+from tempomix.studies.imputation.study import IMPUTATION, METHOD_COMPARISON
+from tempomix.studies.kinds import Part, Work
 from tempomix.tables.writing import TSV, XLSX, to_file_named
 
 router = APIRouter(tags=["missing values"])
@@ -39,8 +39,8 @@ class ImputationReport(BaseModel):
     comparison: Comparison | None = Field(description="How auto chose the method.")
 
 
-def _outcome(study: Study[Any, Any, Outcome], study_id: str, jobs: Jobs) -> Outcome:
-    if done := jobs.outcomes(study, study_id):
+def _outcome(study: Work[Any, Any, Part], study_id: str, jobs: Jobs) -> Part:
+    if done := jobs.results_of(study, study_id):
         return done[0]
     state = jobs.state_of(study_id)
     raise Conflict(state.error or f"The {study.name} is {state.status}, and has no result yet.")

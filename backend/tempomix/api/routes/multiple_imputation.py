@@ -1,22 +1,14 @@
 """How often each gene keeps its cluster when its missing cells are drawn from the model."""
 
-from typing import Annotated
-
-import numpy as np
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from tempomix.analysis.imputation import multiple
-from tempomix.analysis.imputation.multiple import MultipleImputation
-from tempomix.analysis.reporting.record import FitName
-from tempomix.api.dependencies import AnalysisDep, FitDep, JobsDep, ResultDep
 from tempomix.api.downloads import download
 from tempomix.api.figure_response import FigureResponse
-from tempomix.errors import InputError
-from tempomix.figures.missing import multiple_imputation_figure
+from tempomix.api.fit_studies import FitStudiesDep, RepeatsQuery
 from tempomix.jobs.client import StudyState
-from tempomix.jobs.kinds.missing import DRAWS, Drawing
-from tempomix.store.errors import Conflict
+from tempomix.studies.multiple_imputation.figure import multiple_imputation_figure
+from tempomix.studies.multiple_imputation.study import MULTIPLE_IMPUTATION
 from tempomix.tables.writing import TSV, to_tsv
 
 router = APIRouter(
@@ -52,57 +44,21 @@ class MultipleImputationReport(BaseModel):
     least_secure: list[GeneKeeping] = Field(description="At most 200. genes.tsv has every gene.")
 
 
-def _drawing(
-    fit: FitDep, draws: Annotated[int, Query(ge=1, le=multiple.MOST_DRAWS)] = multiple.DRAWS
-) -> Drawing:
-    return Drawing(fit=FitName.of(fit), n_draws=draws)
-
-
-DrawingDep = Annotated[Drawing, Depends(_drawing)]
-
-
-def _draws_if_done(
-    analysis: AnalysisDep, result: ResultDep, fit: FitDep, drawing: DrawingDep, jobs: JobsDep
-) -> MultipleImputation | None:
-    study = jobs.state(DRAWS, analysis, drawing)
-    if not study or study.status != "done":
-        return None
-    parts = jobs.outcomes(DRAWS, study.id).values()
-    return multiple.summarize_draws(result, fit, np.concatenate(list(parts)))
-
-
-def _draws(
-    done: Annotated[MultipleImputation | None, Depends(_draws_if_done)],
-) -> MultipleImputation:
-    if done is None:
-        raise Conflict("The multiple imputation of this fit is not done yet.")
-    return done
-
-
-DrawsDep = Annotated[MultipleImputation, Depends(_draws)]
-
-
 @router.post("", status_code=202)
-def start_multiple_imputation(
-    analysis: AnalysisDep, result: ResultDep, drawing: DrawingDep, jobs: JobsDep
-) -> StudyState:
-    if reason := multiple.obstacle(result):
-        raise InputError(reason)
-    return jobs.start(DRAWS, analysis, drawing)
+def start_multiple_imputation(studies: FitStudiesDep, draws: RepeatsQuery = None) -> StudyState:
+    return studies.start(MULTIPLE_IMPUTATION, draws)
 
 
 @router.get("")
 def get_multiple_imputation(
-    analysis: AnalysisDep, result: ResultDep, fit: FitDep, drawing: DrawingDep, jobs: JobsDep
+    studies: FitStudiesDep, draws: RepeatsQuery = None
 ) -> MultipleImputationReport:
-    # The state is read first, so that one that says "done" always comes with its tables.
-    study = jobs.state(DRAWS, analysis, drawing)
-    done = _draws_if_done(analysis, result, fit, drawing, jobs)
+    state, done = studies.look_up(MULTIPLE_IMPUTATION, draws)
     genes = done and done.least_secure(_MOST_GENES_LISTED).reset_index().to_dict("records")
     return MultipleImputationReport(
-        obstacle=multiple.obstacle(result),
-        study=study,
-        n_draws=drawing.n_draws,
+        obstacle=MULTIPLE_IMPUTATION.obstacle_in(studies.result),
+        study=state,
+        n_draws=draws or MULTIPLE_IMPUTATION.n_repeats,
         summary=done and repr(done),
         clusters=done.clusters.to_dict("records") if done else [],
         least_secure=genes or [],
@@ -110,10 +66,13 @@ def get_multiple_imputation(
 
 
 @router.get("/genes.tsv", response_class=Response)
-def download_multiple_imputation(done: DrawsDep) -> Response:
-    return download(to_tsv(done.genes), "multiple_imputation.tsv", TSV)
+def download_multiple_imputation(studies: FitStudiesDep, draws: RepeatsQuery = None) -> Response:
+    genes = studies.outcome(MULTIPLE_IMPUTATION, draws).genes
+    return download(to_tsv(genes), "multiple_imputation.tsv", TSV)
 
 
 @router.get("/figures/kept")
-def get_multiple_imputation_figure(done: DrawsDep) -> FigureResponse:
-    return FigureResponse(multiple_imputation_figure(done))
+def get_multiple_imputation_figure(
+    studies: FitStudiesDep, draws: RepeatsQuery = None
+) -> FigureResponse:
+    return FigureResponse(multiple_imputation_figure(studies.outcome(MULTIPLE_IMPUTATION, draws)))

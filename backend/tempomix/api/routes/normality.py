@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter
 
-from tempomix.analysis.exploring.normality import Normality, check_transforms
 from tempomix.api.dependencies import FitDep, ResultDep
 from tempomix.api.figure_response import FigureResponse
-from tempomix.figures.normality import normality_figure
+from tempomix.studies.normality.checks import Normality, check_transforms
+from tempomix.studies.normality.figure import normality_figure
 
 router = APIRouter(prefix="/analyses/{analysis_id}/fits/{n_clusters}", tags=["transforms"])
 

@@ -37,11 +37,15 @@ def compare(
 
     with progress_bar("Reading") as show:
         from tempomix.library import comparison, fitting
+        from tempomix.tables.output_folder import OutputFolder
 
+        experiment = fitting.read_experiment(counts, samples, transcripts, settings)
+        reference = comparison.read_reference(experiment, classes, column)
+        OutputFolder(out, "comparison").require_free(comparison.FILES[: None if rivals else -1])
         analysis = fitting.analyse(
-            counts, samples, transcripts, settings, lambda now: show(now.fraction, now.message)
+            experiment, settings, lambda now: show(now.fraction, now.message)
         )
-        found = comparison.compare(analysis, classes, column)
+        found = comparison.Comparison.of(analysis, reference)
         show(1, "Comparing")
         found.save(out, rivals)
     refusals = [sweep.refusal for sweep in found.sweeps if sweep.refusal] if rivals else []

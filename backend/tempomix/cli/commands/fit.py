@@ -31,37 +31,28 @@ def fit(
     ] = False,
     draws: Annotated[
         int | None,
-        typer.Option(min=2, help="Fill the missing cells so many times; see which genes move."),
+        typer.Option(
+            min=2, max=200, help="Fill the missing cells so many times; see which genes move."
+        ),
+    ] = None,
+    study: Annotated[
+        list[str] | None,
+        typer.Option(help="Run a study by its name, such as stability.", metavar="NAME"),
     ] = None,
 ) -> None:
     """Cluster the genes, and write tables and a report."""
     from tempomix.cli.progress import progress_bar
 
     with progress_bar("Reading") as show:
-        from tempomix.library.files import file_names, usual_files
-        from tempomix.library.fitting import analyse
-        from tempomix.tables.output_folder import OutputFolder
-        from tempomix.tables.writing import to_tsv
+        from tempomix.cli.fitting import fit_and_save
 
-        folder = OutputFolder(out, "analysis")
-        folder.require_free(file_names())
-        analysis = analyse(
-            counts, samples, transcripts, settings, lambda now: show(now.fraction, now.message)
-        )
-        if gene_sets:
-            analysis = analysis.with_gene_sets(gene_sets)
-        if stability:
-            show(1, "Refitting to resampled data")
-            analysis = analysis.with_stability()
-        show(1, "Writing the results")
-        folder.replace(files := usual_files(analysis))
+        repeats: dict[str, int | None] = dict.fromkeys([*(study or []), *["stability"] * stability])
         if draws:
-            show(1, "Filling the missing cells repeatedly")
-            repeated = analysis.multiple_imputation(draws)
-            folder.replace(files | {"multiple_imputation.tsv": to_tsv(repeated.genes)})
+            repeats["multiple-imputation"] = draws
+        analysis = fit_and_save(
+            (counts, samples, transcripts), settings, gene_sets, repeats, out, show
+        )
     for note in analysis.notes:
         print(f"Note: {note}", file=sys.stderr)
-    print(analysis)
-    if draws:
-        print(repeated)
-    print(f"The results are in {out}.")
+    findings = [kind.section(found).text for kind, found in analysis.asked.items()]
+    print(analysis, *filter(None, findings), f"The results are in {out}.", sep="\n")

@@ -50,7 +50,7 @@ def impute(
             raise InputError(f"--out would overwrite the input {given}. Name another file.")
     with progress_bar("Reading") as show:
         from tempomix.analysis.reading.dataset import read_dataset
-        from tempomix.library.imputation import impute_dataset
+        from tempomix.studies.imputation.completed import impute_dataset
 
         imputation = impute_dataset(
             read_dataset(counts, samples, transcripts),

@@ -12,10 +12,16 @@ from tempomix.store.upgrades.format_1_analysis import Format1Analysis
 
 Plain = dict[str, Any]
 
+_COUNT_OF_REPEATS = {"stability": "n_resamples", "multiple imputation": "n_draws"}
+
 
 def row(table: str, columns: Plain) -> Plain:
     if table == "jobs" and (outline := columns["outline"]):
         return columns | {"outline": outline | {"scores": list(map(_score, outline["scores"]))}}
+    if table == "studies" and (count := _COUNT_OF_REPEATS.get(columns["kind"])):
+        asked = columns["parameters"]
+        repeats = {"fit_id": new_fit_id(**asked["fit"]), "n_repeats": asked[count]}
+        return columns | {"kind": columns["kind"].replace(" ", "-"), "parameters": repeats}
     if table == "cluster_names":
         fit_id = new_fit_id(columns["n_clusters"], columns["covariance"])
         cluster_id = new_cluster_ids(fit_id, columns["cluster"])[-1]

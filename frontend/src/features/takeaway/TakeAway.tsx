@@ -1,4 +1,5 @@
 import { Checkbox, Code, List, Stack, Text } from "@mantine/core";
+import { keepPreviousData } from "@tanstack/react-query";
 
 import { api } from "@/api/client";
 import { Choice } from "@/components/Choice";
@@ -15,15 +16,21 @@ import { Downloads, type Test } from "./Downloads";
 const LANGUAGES = { command: "Command", python: "Python", curl: "curl" };
 
 export function TakeAway() {
-  const { analysis } = useFit();
+  const { analysis, params } = useFit();
   const sets = useGeneSets();
   const [enrichment, setEnrichment] = useOption<"yes" | "no">("enrichment", "yes");
   const isAssessed = useStability().data?.study?.status === "done";
   const offered = analysis.no_change ? undefined : sets.test;
   const test = enrichment === "no" ? undefined : offered;
+  const files = api.useQuery(
+    "get",
+    `${FIT}/files`,
+    { params: { ...params, query: { ...params.query, ...test } } },
+    { placeholderData: keepPreviousData },
+  );
   return (
     <Stack gap="sm">
-      <Downloads test={test} isAssessed={isAssessed}>
+      <Downloads test={test} files={files}>
         {offered && (
           <Checkbox
             size="xs"

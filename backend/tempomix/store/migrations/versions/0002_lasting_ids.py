@@ -12,10 +12,13 @@ down_revision = "0001"
 
 def upgrade() -> None:
     connection = op.get_bind()
-    for name, field in ("jobs", "outline"), ("analyses", "settings"), ("studies", "parameters"):
-        rows = table(name, column("id"), column(field, Json))
+    for rows in (
+        table("jobs", column("id"), column("outline", Json)),
+        table("analyses", column("id"), column("settings", Json)),
+        table("studies", column("id"), column("kind"), column("parameters", Json)),
+    ):
         for row in connection.execute(select(rows)).mappings().all():
-            upgraded = format_1.row(name, dict(row))
+            upgraded = format_1.row(rows.name, dict(row))
             if upgraded != row:
                 connection.execute(update(rows).filter_by(id=row["id"]).values(upgraded))
 

@@ -1,1 +1,0 @@
-"""Work other than a plain analysis. Workers find each `Study` and `Derivation` defined here."""

@@ -1,0 +1,97 @@
+"""The same genes, clustered by every model and baseline at each number of clusters."""
+
+from dataclasses import dataclass, field, replace
+
+from tempomix.analysis.exploring.scales import additive
+from tempomix.analysis.models.registry import models_for
+from tempomix.analysis.pipeline import run_analysis
+from tempomix.analysis.result import Result
+from tempomix.analysis.settings import Settings
+from tempomix.errors import InputError
+from tempomix.progress import Listener, Progress
+from tempomix.stats.arrays import IntArray
+from tempomix.stats.baselines import BASELINES
+from tempomix.studies.comparison.reference import labels_by_row
+
+_USUAL_MOST_CLUSTERS, _MOST_CLUSTERS_FOR_CLASSES = 10, 20
+_PARTICULAR_TO_A_MODEL = ("algorithm", "start", "start_values", "distribution", "curve", "degree")
+
+
+@dataclass(frozen=True)
+class Partition:
+    method: str
+    n_clusters: int
+    labels: IntArray
+    """(n_genes,) in upload order, as `labels_by_row` gives them."""
+    bic: float | None = None
+
+
+@dataclass(frozen=True)
+class Sweep:
+    partitions: list[Partition] = field(default_factory=list)
+    refusal: str | None = None
+    """Why a model could not be fitted to these genes."""
+
+
+def rivals_of(result: Result) -> list[str]:
+    return [*BASELINES, *models_for(result.experiment.value_kind)]
+
+
+def most_clusters(result: Result, n_classes: int) -> int:
+    """Far enough to cover the analysis's own fits and to go a little past the classes."""
+    for_classes = min(n_classes + 2, _MOST_CLUSTERS_FOR_CLASSES)
+    wanted = max(_USUAL_MOST_CLUSTERS, result.fits[-1].n_clusters, for_classes)
+    return max(2, min(wanted, len(result.prepared.rows) // 2))
+
+
+def sweep(result: Result, rival: str, most: int, listener: Listener = lambda _: None) -> Sweep:
+    """From 2 clusters to `most`."""
+    if rival in BASELINES:
+        return _baseline(result, rival, range(2, most + 1), listener)
+    try:
+        rerun = _with_model(result, rival, most, listener)
+    except InputError as error:
+        return Sweep(refusal=f"The {rival} model was left out. {error}")
+    if rerun.recommendation.no_change:
+        return Sweep(refusal=f"The {rival} model finds no change over time.")
+    return Sweep(
+        [
+            Partition(
+                f"{rival} {fit.score.covariance or ''}".strip(),
+                fit.n_clusters,
+                labels_by_row(rerun, fit.labels),
+                fit.score.bic,
+            )
+            for fit in rerun.fits
+            if 2 <= fit.n_clusters <= most
+        ]
+    )
+
+
+def _baseline(result: Result, name: str, numbers: range, listener: Listener) -> Sweep:
+    profiles = additive(result, result.scaled).astype(float)
+    partitions = list[Partition]()
+    if len(profiles) < 2:
+        return Sweep()
+    for labels in BASELINES[name](profiles, numbers, result.settings.seed):
+        listener(Progress(len(partitions) / len(numbers), f"Running {name}"))
+        if labels is not None:
+            partitions.append(Partition(name, int(labels.max()), labels_by_row(result, labels)))
+    return Sweep(partitions)
+
+
+def _with_model(result: Result, model: str, most: int, listener: Listener) -> Result:
+    settings, numbers = result.settings, {fit.n_clusters for fit in result.fits}
+    is_own = model == settings.model and not settings.start_values
+    if is_own and settings.covariance == "auto" and numbers >= set(range(2, most + 1)):
+        return result
+    defaults = (
+        {} if is_own else {name: getattr(Settings(), name) for name in _PARTICULAR_TO_A_MODEL}
+    )
+    # The result's experiment has been imputed already.
+    changes = {"model": model, "clusters": f"2-{most}", "covariance": "auto", "impute": None}
+    return run_analysis(
+        result.experiment,
+        settings.model_copy(update=defaults | changes),
+        lambda now: listener(replace(now, message=f"{model}: {now.message.lower()}", result=None)),
+    )

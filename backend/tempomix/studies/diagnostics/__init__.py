@@ -1,0 +1,1 @@
+"""How a fit was reached, and how well it describes the noise."""

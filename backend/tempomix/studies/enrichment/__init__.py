@@ -1,0 +1,1 @@
+"""What the clusters mean: the gene sets that are over-represented in each."""

@@ -1,0 +1,1 @@
+"""Completing an upload for another tool, and comparing the methods that can."""

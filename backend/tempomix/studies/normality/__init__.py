@@ -1,0 +1,1 @@
+"""Which transform suits a Gaussian mixture."""

@@ -1,0 +1,1 @@
+"""Whether a repeat of the experiment would find each cluster and gene again."""
