@@ -19,7 +19,7 @@ ENV PATH=/opt/tempomix/bin:$PATH \
     TEMPOMIX_HOST=0.0.0.0
 USER tempomix
 # Compile the kernels now, so that no worker has to when it starts.
-RUN python -c "from tempomix.analysis.pipeline import warm_up; warm_up()"
+RUN python -c "from tempomix.results.sweep import warm_up; warm_up()"
 VOLUME /data
 EXPOSE 8000
 CMD ["tempomix", "serve"]

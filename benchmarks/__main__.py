@@ -14,7 +14,7 @@ from pkgutil import iter_modules
 import tempomix
 from benchmarks import cases
 from benchmarks.harness import CASES, COLUMNS, cells_of
-from tempomix.analysis.pipeline import warm_up
+from tempomix.results.sweep import warm_up
 
 
 def main() -> None:

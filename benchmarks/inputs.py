@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from tempomix.analysis.example import as_experiment, write_simulation
-from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.reading.build import build_experiment
-from tempomix.analysis.reading.dataset import read_dataset
-from tempomix.analysis.settings import Settings
-from tempomix.stats.simulation import Simulation, realistic_experiment, thesis_design
+from tempomix.experiment.example import as_experiment, write_simulation
+from tempomix.experiment.experiment import Experiment
+from tempomix.experiment.reading.build import build_experiment
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.io.dataset import read_dataset
+from tempomix.stats.simulation.counts import Simulation, realistic_experiment, thesis_design
 
 PUBLIC_DATA = Path(__file__).parents[2] / "shared" / "data"
 SMALL, TENTH, LARGE, HUGE = "5,000 × 24", "6,000 × 48", "60,000 × 48", "250,000 × 120"

@@ -16,8 +16,8 @@ import httpx
 import numpy as np
 import psutil
 
-from tempomix.analysis.example import write_simulation
-from tempomix.stats.simulation import realistic_experiment
+from tempomix.experiment.example import write_simulation
+from tempomix.stats.simulation.counts import realistic_experiment
 from tests.support.jobs import ENDLESS, child_of, first_fit_of
 from tests.support.lab import Lab, running_lab
 from tests.support.server import Server, running_server

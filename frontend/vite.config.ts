@@ -7,7 +7,7 @@ export default defineConfig({
   plugins: [react()],
   resolve: { tsconfigPaths: true },
   build: {
-    outDir: "../backend/tempomix/api/static",
+    outDir: "../backend/tempomix/server/api/static",
     emptyOutDir: true,
     reportCompressedSize: false,
     chunkSizeWarningLimit: 2000,

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from tempomix.analysis.settings import Settings
-from tempomix.analysis.simulation_settings import SimulationSettings
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.experiment.settings.simulation import SimulationSettings
 
 PAGE = Path(__file__).parents[1] / "docs" / "settings.md"
 INTRODUCTION = """\

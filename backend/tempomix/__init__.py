@@ -7,13 +7,13 @@ __version__ = "0.2.0"
 
 # Loaded on first use, so that the command starts without NumPy or pandas.
 _MODULE_OF = {
-    "fit": "library.fitting",
-    "inspect": "library.inspection",
-    "impute": "library.imputation",
-    "simulate": "library.simulation",
-    "compare": "library.comparison",
-    "Analysis": "library.analysis",
-    "Settings": "analysis.settings",
+    "fit": "python_api.fitting",
+    "inspect": "python_api.inspection",
+    "impute": "python_api.imputation",
+    "simulate": "python_api.simulation",
+    "compare": "python_api.comparison",
+    "Analysis": "python_api.analysis",
+    "Settings": "experiment.settings.analysis",
     "InputError": "errors",
 }
 __all__ = list(_MODULE_OF)

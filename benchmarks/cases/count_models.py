@@ -10,14 +10,14 @@ from sklearn.mixture import GaussianMixture
 
 from benchmarks.harness import Outcome, Timing, case, timed, timed_command, timed_r, timed_tempomix
 from benchmarks.inputs import HUGE, LARGE, REAL, SMALL, TENTH, THESIS, Input
-from tempomix.analysis.models.registry import ModelName
-from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.preparation import screen
-from tempomix.analysis.result import Result
-from tempomix.analysis.settings import Settings
-from tempomix.stats.information import uncertainty
-from tempomix.stats.mixture import expect, from_memberships
-from tempomix.stats.partitions import memberships_of
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.models.registry import ModelName
+from tempomix.preparation import screen
+from tempomix.results.result import Result
+from tempomix.results.sweep import run_analysis
+from tempomix.stats.mixture.family import expect, from_memberships
+from tempomix.stats.mixture.information import uncertainty
+from tempomix.stats.mixture.partitions import memberships_of
 
 
 def settings_for(data: Input, **options: object) -> Settings:

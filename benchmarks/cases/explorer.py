@@ -6,10 +6,10 @@ from typing import Any
 
 from benchmarks.harness import Outcome, Timing, case, timed
 from benchmarks.inputs import Input
-from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.settings import Settings
-from tempomix.library.analysis import Analysis
-from tempomix.library.plots import Plots
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.python_api.analysis import Analysis
+from tempomix.python_api.plots import Plots
+from tempomix.results.sweep import run_analysis
 from tests.support.server import running_server
 
 CLUSTERS = "18-20"

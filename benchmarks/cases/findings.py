@@ -8,12 +8,12 @@ import pandas as pd
 
 from benchmarks.harness import Outcome, Timing, case, timed
 from benchmarks.inputs import LARGE, SMALL, THESIS, Input
-from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.settings import Settings
-from tempomix.library.analysis import Analysis
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.io.gene_sets.sets import read_gene_sets
+from tempomix.python_api.analysis import Analysis
+from tempomix.results.sweep import run_analysis
 from tempomix.stats.stability import recovery
 from tempomix.studies.enrichment.overlaps import EnrichmentOptions, enrich
-from tempomix.tables.gene_sets import read_gene_sets
 from tests.support.server import running_server
 
 

@@ -18,13 +18,13 @@ from threadpoolctl import threadpool_limits
 import tempomix
 from benchmarks.harness import Outcome, Timing, case, timed, timed_r, timed_tempomix
 from benchmarks.inputs import LARGE, SMALL, Input
-from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.reading_settings import Sample
-from tempomix.analysis.settings import Settings
-from tempomix.library.analysis import Analysis
+from tempomix.experiment.experiment import Experiment
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.experiment.settings.reading import Sample
+from tempomix.python_api.analysis import Analysis
+from tempomix.results.sweep import run_analysis
 from tempomix.stats.baselines import BASELINES
-from tempomix.stats.gaussian import STRUCTURES
+from tempomix.stats.families.gaussian import STRUCTURES
 from tempomix.studies.comparison.rivals import sweep
 from tests.support.server import running_server
 

@@ -17,14 +17,14 @@ from playwright.sync_api import Page
 from benchmarks.browsing import download, on_new_pages, product, visit, wait_for
 from benchmarks.harness import Outcome, Timing, case, timed, timed_tempomix
 from benchmarks.inputs import Input
-from tempomix.analysis.example import as_experiment
-from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.imputation import complete
-from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.settings import ImputeMethod, Settings
+from tempomix.experiment.example import as_experiment
+from tempomix.experiment.experiment import Experiment
+from tempomix.experiment.settings.analysis import ImputeMethod, Settings
+from tempomix.imputation import complete
+from tempomix.results.sweep import run_analysis
 from tempomix.stats.imputation.scoring import root_mean_square
-from tempomix.stats.missingness import mcar
-from tempomix.stats.simulation import realistic_experiment
+from tempomix.stats.simulation.counts import realistic_experiment
+from tempomix.stats.simulation.missingness import mcar
 from tempomix.studies.multiple_imputation.study import MULTIPLE_IMPUTATION
 from tests.support.browser import settle
 from tests.support.server import running_server

@@ -2,8 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tempomix.analysis.example import as_tables
-from tempomix.stats.simulation import realistic_experiment
+from tempomix.experiment.example import as_tables
+from tempomix.stats.simulation.counts import realistic_experiment
 from tests.support.browser import accessibility_faults
 
 UNTIMED = "id,a,b,c,<b>d\nx,1,2,3,4\ny,5,6,7,9\n"

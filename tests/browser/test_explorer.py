@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tempomix.analysis.example import write_simulation
-from tempomix.stats.simulation import realistic_experiment
+from tempomix.experiment.example import write_simulation
+from tempomix.stats.simulation.counts import realistic_experiment
 from tests.support.browser import accessibility_faults, settle
 
 N_GENES = 60_000

@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tempomix.analysis.example import as_tables
-from tempomix.stats.simulation import realistic_experiment
+from tempomix.experiment.example import as_tables
+from tempomix.stats.simulation.counts import realistic_experiment
 from tests.support.browser import accessibility_faults, settle
 
 MARKUP = "</script><img src=x onerror=alert(1)>"

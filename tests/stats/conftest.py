@@ -3,10 +3,10 @@ import pytest
 
 from tempomix.stats.curves import curve_basis
 from tempomix.stats.design import Design
-from tempomix.stats.level import LevelFamily
-from tempomix.stats.pattern import PatternFamily
+from tempomix.stats.families.level import LevelFamily
+from tempomix.stats.families.pattern import PatternFamily
 from tempomix.stats.pooling import pool
-from tempomix.stats.simulation import realistic_experiment
+from tempomix.stats.simulation.counts import realistic_experiment
 
 
 def build_family(name, seed=0, n_genes=300):
@@ -20,13 +20,13 @@ def build_family(name, seed=0, n_genes=300):
     counts[:2, 0], counts[2] = np.nan, np.fmax(counts[2], 1)  # an empty cell, and no empty gene
     design = Design.of_samples(data.times, data.conditions)
     if name in ("level", "poisson"):
-        basis = curve_basis(design, "polynomial").at_cells[design.cell_of_sample]
+        basis = curve_basis(design, "polynomial").at_groups[design.group_of_sample]
         return LevelFamily(
             counts, data.size_factors, basis, (0.01, 1e4) if name == "level" else None
         )
     pooled = pool(counts, data.size_factors[:, None], design, rng.uniform(0.01, 0.2, n_genes))
     return PatternFamily(
-        pooled, curve_basis(design, "points", centred=True).at_cells, name == "pattern"
+        pooled, curve_basis(design, "points", centred=True).at_groups, name == "pattern"
     )
 
 

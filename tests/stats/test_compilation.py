@@ -10,7 +10,7 @@ import tempomix
 
 SCRIPT = """
 import numpy as np
-from tempomix.stats.mixture import posteriors_of
+from tempomix.stats.mixture.family import posteriors_of
 
 print(posteriors_of(np.zeros((1, 1)), np.ones(1))[1], len(posteriors_of.stats.cache_hits))
 """

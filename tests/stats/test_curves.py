@@ -31,5 +31,5 @@ def test_conditions_meet_at_a_shared_start_and_centre_together(kind, n_free):
     basis = curve_basis(design, kind, centred=True)
     first, second = basis.at_points[basis.times == 0]
     np.testing.assert_allclose(first, second, atol=1e-12)
-    np.testing.assert_allclose(basis.at_cells.mean(axis=0), 0, atol=1e-12)
-    assert basis.n_coefficients == np.linalg.matrix_rank(basis.at_cells) == n_free
+    np.testing.assert_allclose(basis.at_groups.mean(axis=0), 0, atol=1e-12)
+    assert basis.n_coefficients == np.linalg.matrix_rank(basis.at_groups) == n_free

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.optimize import Bounds, minimize
 
-from tempomix.stats.driver import Stopping, climb
-from tempomix.stats.gaussian import gaussian_family
-from tempomix.stats.mixture import expect, flat_bounds, from_memberships, in_equal_shares
-from tempomix.stats.partitions import k_means, memberships_of
-from tempomix.stats.starts import Search, searched_starts
+from tempomix.stats.families.gaussian import gaussian_family
+from tempomix.stats.mixture.driver import Stopping, optimize
+from tempomix.stats.mixture.family import expect, flat_bounds, from_memberships, in_equal_shares
+from tempomix.stats.mixture.partitions import k_means, memberships_of
+from tempomix.stats.mixture.starts import Search, searched_starts
 
 
 def random_guess(family, seed):
@@ -42,19 +42,19 @@ def test_m_steps_reach_the_maximum_that_scipy_finds(family, seed):
 @pytest.mark.parametrize("algorithm", ["em", "auto"])
 @pytest.mark.parametrize("seed", range(4))
 def test_em_ends_at_a_maximum(family, algorithm, seed):
-    run = climb(family, random_guess(family, seed), algorithm, Stopping(1e-6, 3000))
+    run = optimize(family, random_guess(family, seed), algorithm, Stopping(1e-6, 3000))
     assert run.converged
     assert run.trace[-1].log_likelihood == pytest.approx(
         expect(family, run.state.mixture).log_likelihood
     )
-    polished = climb(family, run.state.mixture, "direct", Stopping(1e-6))
+    polished = optimize(family, run.state.mixture, "direct", Stopping(1e-6))
     assert polished.log_likelihood - run.log_likelihood < 0.05
 
 
 @pytest.mark.parametrize(("algorithm", "n_em_steps"), [("emqn5", 5), ("emqn10", 10), ("direct", 0)])
 def test_hybrids_switch_after_their_em_steps(make_family, algorithm, n_em_steps):
     family = make_family("fold-change")
-    run = climb(family, random_guess(family, 1), algorithm, Stopping(1e-8))
+    run = optimize(family, random_guess(family, 1), algorithm, Stopping(1e-8))
     phases = [phase for _, phase in run.trace[1:]]
     assert phases[: n_em_steps + 1] == ["EM"] * n_em_steps + ["quasi-Newton"]
 
@@ -63,12 +63,12 @@ def test_a_hybrid_returns_to_em_from_a_saddle(make_family):
     family = make_family("level")
     components, shared = family.draw(1, np.random.default_rng(0))
     twins = in_equal_shares(family, components.repeat(2, axis=0), shared)
-    run = climb(family, twins, "emqn5", Stopping())
+    run = optimize(family, twins, "emqn5", Stopping())
     assert sum(phase == "EM" for _, phase in run.trace) >= 6
 
 
 def test_running_out_of_iterations_is_not_convergence(family):
-    run = climb(family, random_guess(family, 0), "em", Stopping(1e-9, max_iterations=2))
+    run = optimize(family, random_guess(family, 0), "em", Stopping(1e-9, max_iterations=2))
     assert (run.iterations, run.converged) == (2, False)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import special
 
-from tempomix.stats import kernels
+from tempomix.stats.numerics import kernels
 
 POSITIVE = np.geomspace(1e-6, 1e12, 400)
 

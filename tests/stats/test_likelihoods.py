@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
-from scipy import optimize, special, stats
+from scipy import special, stats
+from scipy.optimize import minimize_scalar
 
-from tempomix.stats.driver import Stopping, climb, gradient
-from tempomix.stats.information import observed_information, uncertainty
-from tempomix.stats.mixture import expect, in_equal_shares
-from tempomix.stats.starts import Search, searched_starts
+from tempomix.stats.mixture.driver import Stopping, gradient, optimize
+from tempomix.stats.mixture.family import expect, in_equal_shares
+from tempomix.stats.mixture.information import observed_information, uncertainty
+from tempomix.stats.mixture.starts import Search, searched_starts
 
 
 def near_the_top(family, n_clusters=3):
@@ -50,7 +51,7 @@ def test_pattern_density_matches_scipy_at_the_best_level(make_family, name):
         seen = exposures[:, gene] > 0
         rates = (exposures[:, gene] * np.exp(amplitudes[gene] * curve))[seen]
         sizes = 1 / (dispersions[seen, gene] + np.expm1(mixture.shared[0] * amplitudes[gene] ** 2))
-        return -optimize.minimize_scalar(
+        return -minimize_scalar(
             lambda level: -log_pmf(counts[seen, gene], rates * np.exp(level), sizes).sum(), (0, 5)
         ).fun
 
@@ -91,7 +92,7 @@ def test_information_matches_finite_differences(family):
 
 
 def test_twin_clusters_are_not_identifiable(family):
-    alone = climb(family, near_the_top(family, 1), "auto", Stopping(1e-9)).state
+    alone = optimize(family, near_the_top(family, 1), "auto", Stopping(1e-9)).state
     twins = in_equal_shares(
         family, alone.mixture.components.repeat(2, axis=0), alone.mixture.shared
     )

@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 from scipy import optimize, stats
 
-from tempomix.analysis.example import as_experiment
-from tempomix.analysis.preparation.count_screening import screen_counts
-from tempomix.analysis.settings import Settings
-from tempomix.stats.false_discovery import benjamini_hochberg
+from tempomix.experiment.example import as_experiment
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.preparation.count_screening import screen_counts
 from tempomix.stats.normalization import median_of_ratios
-from tempomix.stats.regression import regress
-from tempomix.stats.simulation import realistic_experiment
+from tempomix.stats.simulation.counts import realistic_experiment
+from tempomix.stats.testing.false_discovery import benjamini_hochberg
+from tempomix.stats.testing.regression import regress
 
 EDGER = Path(__file__).parent / "references" / "edger.tsv"
 

@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from threadpoolctl import threadpool_info
 
-from tempomix.analysis.example import as_experiment
-from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.settings import Settings
-from tempomix.stats.simulation import realistic_experiment
-from tempomix.stats.threads import executor, over_genes, parallel_map
+from tempomix.experiment.example import as_experiment
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.results.sweep import run_analysis
+from tempomix.stats.numerics.threads import executor, over_genes, parallel_map
+from tempomix.stats.simulation.counts import realistic_experiment
 
 
 @pytest.mark.parametrize("n_genes", [1, 4096, 4097, 30_000])

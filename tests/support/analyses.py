@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tempomix.analysis.example import as_experiment
-from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.settings import Settings
+from tempomix.experiment.example import as_experiment
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.results.sweep import run_analysis
 
 AS_IN_THESIS = {"model": "level", "all_genes": True, "normalize": False}
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.reading_settings import Sample
-from tempomix.stats.missingness import mcar
+from tempomix.experiment.experiment import Experiment
+from tempomix.experiment.settings.reading import Sample
+from tempomix.stats.simulation.missingness import mcar
 
 
 def with_gaps(experiment, share=0.1, seed=0):

@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import psutil
 
-from tempomix.analysis.example import write_simulation
-from tempomix.jobs.client import Jobs
-from tempomix.stats.simulation import realistic_experiment
-from tempomix.store.config import ServerConfig
-from tempomix.store.store import Store
+from tempomix.experiment.example import write_simulation
+from tempomix.server.jobs.client import Jobs
+from tempomix.server.store.config import ServerConfig
+from tempomix.server.store.store import Store
+from tempomix.stats.simulation.counts import realistic_experiment
 from tests.support.server import wait_for
 
 QUICK = {"clusters": "2-3"}
@@ -29,8 +29,8 @@ def write_small_experiment(folder):
 
 def jobs_without_worker(**config):
     """They run when a test calls `run_queued_jobs`."""
-    doorbell = SimpleNamespace(ring=lambda: None, answers=lambda: True)
-    return Jobs(Store.open(ServerConfig(**config)), doorbell)
+    notifier = SimpleNamespace(notify=lambda: None, answers=lambda: True)
+    return Jobs(Store.open(ServerConfig(**config)), notifier)
 
 
 def first_fit_of(server, analysis_id):

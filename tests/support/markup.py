@@ -1,7 +1,7 @@
 """Uploads in which every name would do something if it were not treated as text."""
 
-from tempomix.analysis.example import as_tables
-from tempomix.stats.simulation import realistic_experiment
+from tempomix.experiment.example import as_tables
+from tempomix.stats.simulation.counts import realistic_experiment
 
 MARKUP = "=1+1<a href=x>/../"
 """A formula, a link (which Plotly draws too) and a path, short enough that no label cuts it."""

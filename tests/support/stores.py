@@ -4,10 +4,10 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from tempomix.jobs.execution import run_queued_jobs
-from tempomix.store.rows import StudyRow
+from tempomix.server.jobs.execution import run_queued_jobs
+from tempomix.server.store.rows import StudyRow
 
-STORES = Path(__file__).parents[1] / "service" / "stores"
+STORES = Path(__file__).parents[1] / "server" / "stores"
 TABLES = ["genes", "clusters", "trajectories", "bic", "parameters", "samples", "enrichment"]
 
 

@@ -1,9 +1,9 @@
 """Reading tables that a test writes out as text."""
 
-from tempomix.analysis.reading.build import build_experiment
-from tempomix.analysis.reading.dataset import read_dataset
-from tempomix.analysis.settings import Settings
-from tempomix.tables.uploads import Upload
+from tempomix.experiment.reading.build import build_experiment
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.io.dataset import read_dataset
+from tempomix.io.tables.uploads import Upload
 
 
 def upload(content, name="counts.txt"):

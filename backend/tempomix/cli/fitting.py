@@ -4,20 +4,20 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from tempomix.analysis.pipeline import with_model
-from tempomix.analysis.reading.build import require_answers
-from tempomix.analysis.reporting.files import saved_files, saved_names
-from tempomix.analysis.reporting.findings import USUAL_TABLES
-from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
-from tempomix.library.analysis import Analysis
-from tempomix.library.fitting import analyse, read_experiment
+from tempomix.experiment.reading.build import require_answers
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.export.files import saved_files, saved_names
+from tempomix.export.findings import USUAL_TABLES
+from tempomix.io.gene_sets.sets import read_gene_sets
+from tempomix.io.output_folder import OutputFolder
+from tempomix.python_api.analysis import Analysis
+from tempomix.python_api.fitting import analyse, read_experiment
+from tempomix.results.sweep import with_model
 from tempomix.studies.enrichment.overlaps import require_matches
 from tempomix.studies.enrichment.study import ENRICHMENT
 from tempomix.studies.kinds import InstantStudy, RepeatedStudy, Study
 from tempomix.studies.registry import declared, study_named
-from tempomix.tables.gene_sets import read_gene_sets
-from tempomix.tables.output_folder import OutputFolder
 
 
 def fit_and_save(

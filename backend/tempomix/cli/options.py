@@ -10,9 +10,9 @@ from typing import Annotated, Any, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
-from tempomix.analysis.options import Options, checked, plain_type
-from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.experiment.settings.options import Options, checked, plain_type
 
 Counts = Annotated[
     list[Path],
@@ -72,7 +72,7 @@ def _settings_in(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} must hold a JSON object of settings.")
     if "settings" not in record:
         return record
-    from tempomix.analysis.reporting.record import Record
+    from tempomix.export.record import Record
 
     saved = checked(Record, record)
     if saved.edits:
@@ -110,7 +110,7 @@ def _value(name: str, field: FieldInfo, typed: Any) -> Any:
 def _names_in(item: str) -> list[str]:
     if not item.startswith("@"):
         return [item]
-    from tempomix.tables.rows import read_rows
+    from tempomix.io.tables.rows import read_rows
 
     return [row.cells[0] for row in read_rows(Path(item[1:]))]
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from tempomix.library.compilation import compilation_notice
+from tempomix.python_api.compilation import compilation_notice
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """BIC against the number of clusters."""
 
-from tempomix.analysis.result import Result, Score
 from tempomix.figures.theme import ACCENT, SYMBOLS, Figure, Trace, axis, condition_color, figure
+from tempomix.results.result import Result, Score
 
 
 def bic_figure(result: Result) -> Figure:

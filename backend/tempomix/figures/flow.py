@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.exploring.flow import flow_table, series_of
-from tempomix.analysis.result import Fit, Result
 from tempomix.figures.theme import INK, Figure, Trace, axis, cluster_color, figure, translucent
+from tempomix.results.flow import flow_table, series_of
+from tempomix.results.result import Fit, Result
 from tempomix.stats.arrays import FloatArray, IntArray
 
 MOST_COLUMNS = 9

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from tempomix.analysis.exploring.gene_detail import replicates
-from tempomix.analysis.exploring.scales import LEAST_COUNT_SHOWN, on_scale_of_gene
-from tempomix.analysis.result import Fit, Result
 from tempomix.figures import traces
 from tempomix.figures.theme import INK, MUTED, SYMBOLS, Figure, Trace, cluster_color, escape, figure
 from tempomix.figures.time_axis import Spacing, TimeAxis, condition_dash
+from tempomix.results.gene_detail import replicates
+from tempomix.results.result import Fit, Result
+from tempomix.results.scales import LEAST_COUNT_SHOWN, on_scale_of_gene
 from tempomix.stats.design import SHARED
 
 _MOST_ON_A_LINEAR_AXIS = 30
@@ -19,7 +19,7 @@ def gene_figure(result: Result, fit: Fit, row: int, spacing: Spacing = "real") -
     design, time_axis = layout.design, TimeAxis.of(result, spacing)
     gene, are_counts = replicates(result, row), experiment.value_kind == "counts"
     is_log = are_counts and bool((gene.normalized > _MOST_ON_A_LINEAR_AXIS).any())
-    x = time_axis.positions(design.cell_times[design.cell_of_sample])
+    x = time_axis.positions(design.group_times[design.group_of_sample])
     y = traces.floored(gene.normalized, is_log)
     hover = np.array([
         f"{escape(experiment.samples[column].name, 60)}: {value:,.6g}{', imputed' * bool(imputed)}"
@@ -39,7 +39,7 @@ def gene_figure(result: Result, fit: Fit, row: int, spacing: Spacing = "real") -
             curve = traces.floored(curve, is_log)
             data.append(traces.line(times, curve, color, 2, condition_dash(condition)))
         mine = (condition, SHARED) if condition == 0 else (condition,)
-        own = np.isin(design.cell_conditions[design.cell_of_sample], mine)
+        own = np.isin(design.group_conditions[design.group_of_sample], mine)
         for chosen, is_open in [(own & ~gene.imputed, False), (own & gene.imputed, True)]:
             marker = {
                 "color": color,

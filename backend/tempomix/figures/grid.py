@@ -7,7 +7,7 @@ from tempomix.figures.theme import Trace
 
 
 @dataclass(frozen=True)
-class Grid:
+class SubplotGrid:
     """Sizes are pixels at the figure's own size. Plots are numbered from 0, row by row."""
 
     n_rows: int

@@ -4,9 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from tempomix.analysis.exploring.scales import on_scale
-from tempomix.analysis.models.model import ScaleName
-from tempomix.analysis.result import Fit, Result
 from tempomix.figures import traces
 from tempomix.figures.theme import (
     DIVERGING,
@@ -22,6 +19,9 @@ from tempomix.figures.theme import (
     mix,
 )
 from tempomix.figures.time_axis import TimeAxis
+from tempomix.models.model import ScaleName
+from tempomix.results.result import Fit, Result
+from tempomix.results.scales import on_scale
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.design import SHARED
 
@@ -68,8 +68,8 @@ def heatmap_figure(
         f"{gene if size == 1 else f'mean of {size} genes'}<br>{_name(cluster, names)}"
         for gene, size, cluster in zip(genes, sizes, labels[bands], strict=True)
     ]
-    n_cells = values.shape[1]
-    n_imputed = np.add.reduceat(traces.imputed_cells(result, rows), bands, dtype=int)
+    n_groups = values.shape[1]
+    n_imputed = np.add.reduceat(traces.imputed_groups(result, rows), bands, dtype=int)
     band, cell = np.nonzero(n_imputed * (len(shown) <= MOST_RINGED))
     rings = traces.rings(cell.astype(float), start + bands[band] + 0.5)
     cells = {
@@ -80,7 +80,7 @@ def heatmap_figure(
             [f"{text}<br>{n} imputed" if n else text for n in counts]
             for text, counts in zip(hover, n_imputed.tolist(), strict=True)
         ],
-        "customdata": np.where(sizes == 1, rows[bands], -1)[:, None].repeat(n_cells, axis=1),
+        "customdata": np.where(sizes == 1, rows[bands], -1)[:, None].repeat(n_groups, axis=1),
         "hovertemplate": "%{text}<br>%{z:.2f}<extra></extra>",
         "hoverongaps": False,
         **_colors(values, title, diverges=scale != "counts"),
@@ -181,23 +181,23 @@ def _design_bars(result: Result) -> tuple[list[Trace], dict[str, Any]]:
     """The bars of time and condition above the cells, and the axis of times below."""
     layout, time_axis = result.prepared.layout, TimeAxis.of(result)
     design = layout.design
-    lateness = np.searchsorted(time_axis.times, design.cell_times) / (len(time_axis.times) - 1)
+    lateness = np.searchsorted(time_axis.times, design.group_times) / (len(time_axis.times) - 1)
     bars = [_bar([mix(INK, 255, 0.9 - 0.7 * share) for share in lateness]) | {"yaxis": "y2"}]
-    cells = np.arange(design.n_cells)[:: 1 + design.n_cells // 45]
+    cells = np.arange(design.n_groups)[:: 1 + design.n_groups // 45]
     entries: dict[str, Any] = {
         "xaxis": _bare(
             time_axis.title,
             domain=[0.016, 1],
-            range=[-0.5, design.n_cells - 0.5],
+            range=[-0.5, design.n_groups - 0.5],
             tickvals=cells,
-            ticktext=[time_axis.label(time) for time in design.cell_times[cells]],
+            ticktext=[time_axis.label(time) for time in design.group_times[cells]],
         ),
         "yaxis2": _bare(domain=[0.916, 0.936], anchor="x2", tickvals=[0], ticktext=["time"]),
     }
     if len(layout.conditions) > 1:
         colors = [
             "#ffffff" if index == SHARED else mix(condition_color(index + 3), 255, 0.65)
-            for index in design.cell_conditions
+            for index in design.group_conditions
         ]
         bars.append(_bar(colors) | {"yaxis": "y3"})
         entries["yaxis3"] = _bare(
@@ -206,7 +206,7 @@ def _design_bars(result: Result) -> tuple[list[Trace], dict[str, Any]]:
         entries["annotations"] = [
             {
                 "text": escape(name, max(5, 52 // len(layout.conditions))),
-                "x": np.flatnonzero(design.cell_conditions == index).mean(),
+                "x": np.flatnonzero(design.group_conditions == index).mean(),
                 "y": 0,
                 "yref": "y3",
                 "showarrow": False,
@@ -217,7 +217,7 @@ def _design_bars(result: Result) -> tuple[list[Trace], dict[str, Any]]:
 
 
 def _dividers(result: Result, cluster_edges: IntArray) -> list[dict[str, Any]]:
-    conditions = result.prepared.layout.design.cell_conditions
+    conditions = result.prepared.layout.design.group_conditions
     across = [{"xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y} for y in cluster_edges.tolist()]
     down = [
         {"yref": "paper", "y0": 0, "y1": 1, "x0": x + 0.5, "x1": x + 0.5}

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from tempomix.analysis.result import Fit, Result
 from tempomix.figures import traces
-from tempomix.figures.grid import Grid, caption, placed
+from tempomix.figures.grid import SubplotGrid, caption, placed
 from tempomix.figures.theme import SYMBOLS, Figure, Trace, cluster_color, escape, figure
 from tempomix.figures.time_axis import Spacing, TimeAxis
+from tempomix.results.result import Fit, Result
 
 _WIDEST_LINEAR_RANGE = 50
 
@@ -22,7 +22,7 @@ def overview_figure(
     levels = np.maximum(fit.curves.mean(axis=1), 1)
     is_log = result.model.scale == "counts" and levels.max() > _WIDEST_LINEAR_RANGE * levels.min()
     low, high = traces.floored(np.array([fitted.min(), fitted.max()]), is_log)
-    grid = Grid(1, len(conditions), 520 / len(conditions), 1, 20)
+    grid = SubplotGrid(1, len(conditions), 520 / len(conditions), 1, 20)
     data: list[Trace] = []
     layout: dict[str, Any] = {}
     for plot in range(len(conditions)):

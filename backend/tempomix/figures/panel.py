@@ -5,12 +5,12 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
-from tempomix.analysis.exploring.scales import on_scale
-from tempomix.analysis.models.model import ScaleName
-from tempomix.analysis.result import Fit, Result
 from tempomix.figures import traces
 from tempomix.figures.theme import INK, MUTED, Trace, cluster_color, mix, translucent
 from tempomix.figures.time_axis import Spacing, TimeAxis, condition_dash
+from tempomix.models.model import ScaleName
+from tempomix.results.result import Fit, Result
+from tempomix.results.scales import on_scale
 from tempomix.stats.arrays import FloatArray, IntArray
 
 MOST_LINES = 100
@@ -86,13 +86,16 @@ class PanelPainter:
     ) -> list[Trace]:
         if not len(genes):
             return []
-        cells, rows = self.design.cells_of(condition), self.rows[genes]
-        x, y = self.time_axis.positions(self.design.cell_times[cells]), self.values[genes][:, cells]
+        groups, rows = self.design.groups_of(condition), self.rows[genes]
+        x, y = (
+            self.time_axis.positions(self.design.group_times[groups]),
+            self.values[genes][:, groups],
+        )
         labels = traces.gene_labels(self.result, rows)
         lines = traces.gene_lines(x, y, rows, labels, color, width)
         lines["line"]["dash"] = dash
-        gene, cell = np.nonzero(traces.imputed_cells(self.result, rows)[:, cells])
-        imputed = traces.rings(x[cell], y[gene, cell]) | {
+        gene, group = np.nonzero(traces.imputed_groups(self.result, rows)[:, groups])
+        imputed = traces.rings(x[group], y[gene, group]) | {
             "customdata": rows[gene],
             "text": [f"{labels[index]}, imputed" for index in gene],
             "hoverinfo": "text",
@@ -118,10 +121,10 @@ class PanelPainter:
     def _quantiles(
         self, members: IntArray, condition: int, shares: list[float]
     ) -> tuple[FloatArray, FloatArray]:
-        cells = self.design.cells_of(condition)
-        values = self.values[members][:, cells]
+        groups = self.design.groups_of(condition)
+        values = self.values[members][:, groups]
         seen = np.isfinite(values).any(axis=0)
-        x = self.time_axis.positions(self.design.cell_times[cells[seen]])
+        x = self.time_axis.positions(self.design.group_times[groups[seen]])
         if not seen.any():
             return x, np.empty((len(shares), 0))
         return x, np.nanquantile(values[:, seen], shares, axis=0)

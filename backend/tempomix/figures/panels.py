@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from tempomix.analysis.result import Fit, Result
 from tempomix.errors import InputError
 from tempomix.figures import traces
-from tempomix.figures.grid import Grid, caption, placed
+from tempomix.figures.grid import SubplotGrid, caption, placed
 from tempomix.figures.panel import PanelOptions, PanelPainter
 from tempomix.figures.theme import INK, MUTED, Figure, Trace, escape, figure
 from tempomix.figures.time_axis import condition_dash
+from tempomix.results.result import Fit, Result
 
 
 def panels_figure(
@@ -26,7 +26,9 @@ def panels_figure(
     across = min(fit.n_clusters, across if n_plots == 1 else max(1, 4 // n_plots))
     n_columns = across * n_plots
     width = max(150, min(420, 630 / n_columns - 32))
-    grid = Grid(-(-fit.n_clusters // across), n_columns, width, min(200, 0.75 * width), 32, 68)
+    grid = SubplotGrid(
+        -(-fit.n_clusters // across), n_columns, width, min(200, 0.75 * width), 32, 68
+    )
     data, layout = _draw(painter, list(range(1, fit.n_clusters + 1)), grid)
     for index, proportion in enumerate(fit.proportions):
         size = f"{np.sum(painter.labels == index + 1):,} genes, proportion {proportion:.3f}"
@@ -53,7 +55,7 @@ def panel_figure(result: Result, fit: Fit, cluster: int, options: PanelOptions) 
         raise InputError(f"This fit has clusters 1 to {fit.n_clusters}.")
     painter = PanelPainter(result, fit, options)
     n_plots = len(_condition_groups(painter))
-    grid = Grid(1, n_plots, 220 if n_plots == 1 else 180, 1, 14)
+    grid = SubplotGrid(1, n_plots, 220 if n_plots == 1 else 180, 1, 14)
     data, layout = _draw(painter, [cluster], grid)
     margin = {"l": 50, "r": 10, "t": 6, "b": 38}
     return figure(
@@ -74,7 +76,7 @@ def _condition_groups(painter: PanelPainter) -> list[list[int]]:
 
 
 def _draw(
-    painter: PanelPainter, clusters: list[int], grid: Grid
+    painter: PanelPainter, clusters: list[int], grid: SubplotGrid
 ) -> tuple[list[Trace], dict[str, Any]]:
     groups, scale = _condition_groups(painter), painter.scale
     plots = [(cluster, group) for cluster in clusters for group in groups]

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tempomix.analysis.reading.qc import QualityControl
-from tempomix.analysis.reading_settings import Sample
+from tempomix.experiment.quality.qc import QualityControl
+from tempomix.experiment.settings.reading import Sample
 from tempomix.figures.theme import (
     INK,
     MUTED,
@@ -17,7 +17,7 @@ from tempomix.figures.theme import (
     escape,
     figure,
 )
-from tempomix.tables.times import time_text
+from tempomix.io.sheets.times import time_text
 
 _HEIGHT = 380
 _MOST_TICKS = 16
@@ -144,15 +144,15 @@ def _sample_axis(qc: QualityControl) -> dict[str, Any]:
     positions: dict[tuple[str | None, float | None], list[int]] = {}
     for position, sample in enumerate(qc.samples):
         positions.setdefault((sample.condition, sample.time), []).append(position)
-    cells = list(positions)[:: len(positions) // (_MOST_TICKS + 5) + 1]
+    groups = list(positions)[:: len(positions) // (_MOST_TICKS + 5) + 1]
     has_conditions = len({condition for condition, _ in positions}) > 1
     return axis(
         "Samples by condition and time" if has_conditions else "Samples by time",
-        tickvals=[float(np.mean(positions[cell])) for cell in cells],
+        tickvals=[float(np.mean(positions[group])) for group in groups],
         ticktext=[
             f"{escape(condition, 12)} {time:g}" if has_conditions and condition else f"{time:g}"
-            for condition, time in cells
+            for condition, time in groups
         ],
-        tickangle=-90 if has_conditions or len(cells) > 10 else 0,
+        tickangle=-90 if has_conditions or len(groups) > 10 else 0,
         showgrid=False,
     )

@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tempomix.analysis.exploring.descriptions import short_unit
-from tempomix.analysis.result import Result
 from tempomix.figures.theme import DASHES, axis, escape
+from tempomix.results.descriptions import short_unit
+from tempomix.results.result import Result
 from tempomix.stats.arrays import FloatArray
 
 Spacing = Literal["real", "log", "even"]
@@ -23,7 +23,7 @@ class TimeAxis:
 
     @classmethod
     def of(cls, result: Result, spacing: Spacing = "real") -> "TimeAxis":
-        times = np.unique(result.prepared.layout.design.cell_times)
+        times = np.unique(result.prepared.layout.design.group_times)
         return cls(times, result.experiment.time_unit, spacing, result.experiment.stages)
 
     def positions(self, times: FloatArray) -> FloatArray:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from tempomix.analysis.exploring.scales import LEAST_COUNT_SHOWN
-from tempomix.analysis.result import Fit, Result
 from tempomix.figures.theme import INK, Trace, axis, escape, translucent
+from tempomix.results.result import Fit, Result
+from tempomix.results.scales import LEAST_COUNT_SHOWN
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 
 _ROWS_FOR_A_RANGE = 4000
@@ -34,13 +34,13 @@ def gene_labels(result: Result, rows: IntArray, longest: int = 60) -> list[str]:
     ]
 
 
-def imputed_cells(result: Result, rows: IntArray) -> BoolArray:
-    """(len(rows), n_cells) whether any of the cell's replicates was filled in."""
+def imputed_groups(result: Result, rows: IntArray) -> BoolArray:
+    """(len(rows), n_groups) whether any of the group's replicates was filled in."""
     filled, layout = result.experiment.filled, result.prepared.layout
     if filled is None:
-        return np.zeros((len(rows), layout.design.n_cells), bool)
-    in_cell = layout.design.cell_of_sample[:, None] == np.arange(layout.design.n_cells)
-    return filled[rows][:, layout.columns] @ in_cell
+        return np.zeros((len(rows), layout.design.n_groups), bool)
+    in_group = layout.design.group_of_sample[:, None] == np.arange(layout.design.n_groups)
+    return filled[rows][:, layout.columns] @ in_group
 
 
 def rings(x: FloatArray, y: FloatArray) -> Trace:
@@ -87,8 +87,8 @@ def gene_lines(
     y = np.column_stack([values, np.full(len(values), np.nan)])
     kept: BoolArray = np.isfinite(y)
     kept[:, -1] = True
-    gene, cell = np.nonzero(kept)
-    return line(np.r_[x, x[-1]][cell], y[kept].astype(np.float32), color, width) | {
+    gene, group = np.nonzero(kept)
+    return line(np.r_[x, x[-1]][group], y[kept].astype(np.float32), color, width) | {
         "customdata": rows[gene],
         "text": [labels[index] for index in gene],
         "hoverinfo": "text",

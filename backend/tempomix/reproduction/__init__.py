@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 from tempomix.errors import InputError
-from tempomix.stats.threads import n_threads
+from tempomix.stats.numerics.threads import n_threads
 
 _FEWEST_ITEMS_WORTH_PROCESSES = 100
 

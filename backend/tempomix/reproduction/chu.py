@@ -9,14 +9,14 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.cluster import contingency_matrix
 
-from tempomix.analysis.example import as_experiment
-from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.settings import Settings, StartName
-from tempomix.library.fitting import fit
+from tempomix.experiment.example import as_experiment
+from tempomix.experiment.settings.analysis import Settings, StartName
+from tempomix.python_api.fitting import fit
 from tempomix.reproduction import Reproduction, Setting, tabulate
+from tempomix.results.result import Fit, Result
+from tempomix.results.sweep import run_analysis
 from tempomix.stats.arrays import FloatArray, IntArray
-from tempomix.stats.simulation import (
+from tempomix.stats.simulation.counts import (
     THESIS_CURVES,
     THESIS_DESIGNS,
     Simulation,

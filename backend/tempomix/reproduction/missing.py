@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
-from tempomix.analysis.example import as_experiment
-from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.imputation import complete
-from tempomix.analysis.imputation.methods import DESCRIPTIONS
-from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.reading.build import build_experiment
-from tempomix.analysis.reading.dataset import read_dataset
-from tempomix.analysis.settings import Settings
+from tempomix.experiment.example import as_experiment
+from tempomix.experiment.experiment import Experiment
+from tempomix.experiment.reading.build import build_experiment
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.imputation import complete
+from tempomix.imputation.methods import DESCRIPTIONS
+from tempomix.io.dataset import read_dataset
 from tempomix.reproduction import Reproduction, Setting, tabulate
+from tempomix.results.sweep import run_analysis
 from tempomix.stats.arrays import FloatArray
 from tempomix.stats.imputation.scoring import relative_error
-from tempomix.stats.missingness import MECHANISMS
-from tempomix.stats.simulation import thesis_design
+from tempomix.stats.simulation.counts import thesis_design
+from tempomix.stats.simulation.missingness import MECHANISMS
 
 Rows = list[dict[str, Any]]
 _SHARES = (0.05, 0.1, 0.15, 0.2, 0.25)

@@ -7,19 +7,19 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.example import as_experiment
-from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.settings import Covariance, Settings
-from tempomix.library.analysis import Analysis
-from tempomix.library.comparison import compare
-from tempomix.library.fitting import fit
+from tempomix.experiment.example import as_experiment
+from tempomix.experiment.settings.analysis import Covariance, Settings
+from tempomix.python_api.analysis import Analysis
+from tempomix.python_api.comparison import compare
+from tempomix.python_api.fitting import fit
 from tempomix.reproduction import Reproduction, Setting, tabulate
+from tempomix.results.sweep import run_analysis
 from tempomix.stats.baselines import cast
-from tempomix.stats.class_simulation import SLIDE_DESIGNS, Classes, gaussian_design
+from tempomix.stats.numerics.threads import single_threaded_blas
 from tempomix.stats.rand import rand_indices
-from tempomix.stats.simulation import Simulation
+from tempomix.stats.simulation.classes import SLIDE_DESIGNS, Classes, gaussian_design
+from tempomix.stats.simulation.counts import Simulation
 from tempomix.stats.stability import cross_table
-from tempomix.stats.threads import single_threaded_blas
 
 Rows = list[dict[str, Any]]
 _SLIDES_EXAMPLE = [[2, 0, 0, 0], [0, 0, 0, 3], [1, 4, 0, 0], [1, 1, 7, 1]]

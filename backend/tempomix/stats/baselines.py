@@ -1,6 +1,6 @@
 """Heuristic clusterings to hold the models against. They give labels and nothing else.
 
-Each takes (n_genes, n_cells) profiles in a random order, and yields labels from 1 for as many of
+Each takes (n_genes, n_groups) profiles in a random order, and yields labels from 1 for as many of
 the numbers of clusters as it can reach. On large inputs it clusters the first genes and gives
 the rest to the nearest cluster, so that time and memory grow in step with the genes.
 """
@@ -11,9 +11,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
-from tempomix.stats.compilation import kernel
-from tempomix.stats.partitions import memberships_of
-from tempomix.stats.profiles import directions, observed_mean
+from tempomix.stats.mixture.partitions import memberships_of
+from tempomix.stats.numerics.compilation import kernel
+from tempomix.stats.numerics.profiles import directions, observed_mean
 
 Partitions = Iterator[IntArray | None]
 """None marks a step that gave nothing, so that the caller can stop a long search."""

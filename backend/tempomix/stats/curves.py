@@ -17,8 +17,8 @@ _POINTS_ON_A_SMOOTH_CURVE = 60
 class Basis:
     """Matrices that turn a cluster's coefficients into its curve, for every condition at once."""
 
-    at_cells: FloatArray
-    """(n_cells, n_coefficients)"""
+    at_groups: FloatArray
+    """(n_groups, n_coefficients)"""
     at_points: FloatArray
     """(n_points, n_coefficients), for drawing. The next three describe the points."""
     conditions: IntArray
@@ -31,7 +31,7 @@ class Basis:
 
     @property
     def n_coefficients(self) -> int:
-        return self.at_cells.shape[1]
+        return self.at_groups.shape[1]
 
 
 class _Curve(NamedTuple):
@@ -44,30 +44,30 @@ class _Curve(NamedTuple):
 def curve_basis(
     design: Design, kind: CurveKind, degree: int | None = None, centred: bool = False
 ) -> Basis:
-    """A curve for each condition, meeting at any shared start; if centred, with mean 0 over cells.
+    """A curve for each condition, meeting at any shared start; if centred, with mean 0 over groups.
 
     `degree` is a polynomial's degree or a spline's number of pieces, cut to what the times allow.
     """
-    cells = [design.cells_of(condition) for condition in range(design.n_conditions)]
-    curves = [_curve(design.cell_times[own], kind, degree) for own in cells]
+    groups = [design.groups_of(condition) for condition in range(design.n_conditions)]
+    curves = [_curve(design.group_times[own], kind, degree) for own in groups]
     sampled = np.concatenate(
         [
-            np.isin(curve.times, design.cell_times[own])
-            for curve, own in zip(curves, cells, strict=True)
+            np.isin(curve.times, design.group_times[own])
+            for curve, own in zip(curves, groups, strict=True)
         ]
     )
     at_points = _block_diagonal([curve.values for curve in curves])
-    at_samples, cell_of_row = at_points[sampled], np.concatenate(cells)
-    at_cells = at_samples[np.unique(cell_of_row, return_index=True)[1]]
+    at_samples, group_of_row = at_points[sampled], np.concatenate(groups)
+    at_groups = at_samples[np.unique(group_of_row, return_index=True)[1]]
 
-    constraints = np.diff(at_samples[design.cell_conditions[cell_of_row] == SHARED], axis=0)
+    constraints = np.diff(at_samples[design.group_conditions[group_of_row] == SHARED], axis=0)
     if centred:
-        constraints = np.vstack([constraints, at_cells.mean(axis=0)])
+        constraints = np.vstack([constraints, at_groups.mean(axis=0)])
     free = np.eye(at_points.shape[1])
     if len(constraints):
         free = np.linalg.svd(constraints)[2][len(constraints) :].T
     return Basis(
-        at_cells @ free,
+        at_groups @ free,
         at_points @ free,
         np.repeat(np.arange(len(curves)), [len(curve.times) for curve in curves]),
         np.concatenate([curve.times for curve in curves]),

@@ -6,7 +6,7 @@ import numpy as np
 
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.design import Design
-from tempomix.stats.simulation import negative_binomial
+from tempomix.stats.simulation.counts import negative_binomial
 
 
 def replicate_variances(values: FloatArray, design: Design) -> FloatArray:
@@ -15,13 +15,13 @@ def replicate_variances(values: FloatArray, design: Design) -> FloatArray:
     It is the scatter of replicates or, for a gene with none, that of each time point about the
     midpoint of its neighbours.
     """
-    in_cell = design.cell_of_sample[:, None] == np.arange(design.n_cells)
-    n_observed = np.isfinite(values) @ in_cell.astype(float)
+    in_group = design.group_of_sample[:, None] == np.arange(design.n_groups)
+    n_observed = np.isfinite(values) @ in_group.astype(float)
     with np.errstate(invalid="ignore", divide="ignore"):
-        means = np.nan_to_num(values) @ in_cell / n_observed
-        squares = np.nansum((values - means[:, design.cell_of_sample]) ** 2, axis=1)
+        means = np.nan_to_num(values) @ in_group / n_observed
+        squares = np.nansum((values - means[:, design.group_of_sample]) ** 2, axis=1)
         within = squares / np.maximum(n_observed - 1, 0).sum(axis=1)
-        curves = [means[:, design.cells_of(index)] for index in range(design.n_conditions)]
+        curves = [means[:, design.groups_of(index)] for index in range(design.n_conditions)]
         bends = np.hstack([np.diff(curve, 2) for curve in curves])
         along = np.nansum(bends**2, axis=1) / np.isfinite(bends).sum(axis=1) / 6
     return np.nan_to_num(np.where(n_observed.max(axis=1) > 1, within, along))

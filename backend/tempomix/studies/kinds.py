@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
-from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.reading.dataset import Dataset
-from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
+from tempomix.experiment.experiment import Experiment
+from tempomix.experiment.settings.analysis import Settings
 from tempomix.figures.theme import Figure
+from tempomix.io.dataset import Dataset
 from tempomix.notes import Note
 from tempomix.progress import Listener, Progress
-from tempomix.stats.threads import parallel_map, single_threaded_blas
+from tempomix.results.result import Fit, Result
+from tempomix.stats.numerics.threads import parallel_map, single_threaded_blas
 
 Parameters = TypeVar("Parameters", bound=BaseModel)
 Subject = TypeVar("Subject", Dataset, Result)

@@ -9,7 +9,7 @@ from typing import TypeVar
 from tempomix import studies
 from tempomix.errors import InputError
 from tempomix.studies.kinds import Study
-from tempomix.tables.wording import shortened
+from tempomix.wording import shortened
 
 T = TypeVar("T")
 

@@ -1487,8 +1487,95 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
-        /** Analysis */
-        Analysis: {
+        /** AnalysisEdit */
+        AnalysisEdit: {
+            /** Title */
+            title?: string | null;
+            /** Owner */
+            owner?: string | null;
+        };
+        /** AnalysisList */
+        AnalysisList: {
+            /** Analyses */
+            analyses: components["schemas"]["AnalysisSummary"][];
+            /** Total */
+            total: number;
+            /** Owners */
+            owners: string[];
+            /**
+             * Trash Days
+             * @description How long the trash keeps an analysis.
+             */
+            trash_days: number;
+        };
+        /**
+         * AnalysisSummary
+         * @description What comes from the result is null until the first fit is done, and final when all are.
+         */
+        AnalysisSummary: {
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            /** Owner */
+            owner: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+            /** Trashed At */
+            trashed_at: string | null;
+            /** Dataset Id */
+            dataset_id: string;
+            /** Dataset Name */
+            dataset_name: string;
+            /** Parent Id */
+            parent_id: string | null;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "queued" | "running" | "done" | "failed" | "cancelled";
+            /**
+             * Progress
+             * @description From 0 to 1.
+             */
+            progress: number;
+            /** Message */
+            message: string;
+            /**
+             * Queue Position
+             * @description From 1, while the analysis is queued.
+             */
+            queue_position: number | null;
+            /** Error */
+            error: string | null;
+            /** Model */
+            model: ("pattern" | "fold-change" | "level" | "gaussian") | null;
+            /** N Genes */
+            n_genes: number | null;
+            /**
+             * N Clustered
+             * @description Genes in a cluster of the recommended fit.
+             */
+            n_clustered: number | null;
+            /**
+             * Recommended
+             * @description The recommended number of clusters.
+             */
+            recommended: number | null;
+            /** Recommended Covariance */
+            recommended_covariance: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            /** No Change */
+            no_change: boolean;
+        };
+        /** AnalysisView */
+        AnalysisView: {
             /** Id */
             id: string;
             /** Title */
@@ -1589,93 +1676,6 @@ export interface components {
             software_version: string | null;
             /** Format Version */
             format_version: number | null;
-        };
-        /** AnalysisEdit */
-        AnalysisEdit: {
-            /** Title */
-            title?: string | null;
-            /** Owner */
-            owner?: string | null;
-        };
-        /** AnalysisList */
-        AnalysisList: {
-            /** Analyses */
-            analyses: components["schemas"]["AnalysisSummary"][];
-            /** Total */
-            total: number;
-            /** Owners */
-            owners: string[];
-            /**
-             * Trash Days
-             * @description How long the trash keeps an analysis.
-             */
-            trash_days: number;
-        };
-        /**
-         * AnalysisSummary
-         * @description What comes from the result is null until the first fit is done, and final when all are.
-         */
-        AnalysisSummary: {
-            /** Id */
-            id: string;
-            /** Title */
-            title: string;
-            /** Owner */
-            owner: string;
-            /**
-             * Created At
-             * Format: date-time
-             */
-            created_at: string;
-            /** Started At */
-            started_at: string | null;
-            /** Finished At */
-            finished_at: string | null;
-            /** Trashed At */
-            trashed_at: string | null;
-            /** Dataset Id */
-            dataset_id: string;
-            /** Dataset Name */
-            dataset_name: string;
-            /** Parent Id */
-            parent_id: string | null;
-            /**
-             * Status
-             * @enum {string}
-             */
-            status: "queued" | "running" | "done" | "failed" | "cancelled";
-            /**
-             * Progress
-             * @description From 0 to 1.
-             */
-            progress: number;
-            /** Message */
-            message: string;
-            /**
-             * Queue Position
-             * @description From 1, while the analysis is queued.
-             */
-            queue_position: number | null;
-            /** Error */
-            error: string | null;
-            /** Model */
-            model: ("pattern" | "fold-change" | "level" | "gaussian") | null;
-            /** N Genes */
-            n_genes: number | null;
-            /**
-             * N Clustered
-             * @description Genes in a cluster of the recommended fit.
-             */
-            n_clustered: number | null;
-            /**
-             * Recommended
-             * @description The recommended number of clusters.
-             */
-            recommended: number | null;
-            /** Recommended Covariance */
-            recommended_covariance: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
-            /** No Change */
-            no_change: boolean;
         };
         /** BicRow */
         BicRow: {
@@ -1900,23 +1900,6 @@ export interface components {
              * @enum {string}
              */
             role: "id" | "symbol" | "annotation";
-        };
-        /** Comparison */
-        Comparison: {
-            /**
-             * Scores
-             * @description By `log_error`, the best first.
-             */
-            scores: components["schemas"]["MethodScore"][];
-            /** N Genes */
-            n_genes: number;
-            /** N Hidden */
-            n_hidden: number;
-            /**
-             * Is Logged
-             * @description False for continuous values, which are scored as given.
-             */
-            is_logged: boolean;
         };
         /** Condition */
         Condition: {
@@ -2396,7 +2379,7 @@ export interface components {
             /** Notes */
             notes: string[];
             /** @description How auto chose the method. */
-            comparison: components["schemas"]["Comparison"] | null;
+            comparison: components["schemas"]["MethodComparison"] | null;
         };
         /** Iteration */
         Iteration: {
@@ -2455,6 +2438,23 @@ export interface components {
             normalized: number | null;
             /** Imputed */
             imputed: boolean;
+        };
+        /** MethodComparison */
+        MethodComparison: {
+            /**
+             * Scores
+             * @description By `log_error`, the best first.
+             */
+            scores: components["schemas"]["MethodScore"][];
+            /** N Genes */
+            n_genes: number;
+            /** N Hidden */
+            n_hidden: number;
+            /**
+             * Is Logged
+             * @description False for continuous values, which are scored as given.
+             */
+            is_logged: boolean;
         };
         /** MethodScore */
         MethodScore: {
@@ -3826,7 +3826,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Analysis"];
+                    "application/json": components["schemas"]["AnalysisView"];
                 };
             };
             /** @description Client Error */
@@ -3866,7 +3866,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Analysis"];
+                    "application/json": components["schemas"]["AnalysisView"];
                 };
             };
             /** @description Client Error */
@@ -3906,7 +3906,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Analysis"];
+                    "application/json": components["schemas"]["AnalysisView"];
                 };
             };
             /** @description Client Error */
@@ -3950,7 +3950,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Analysis"];
+                    "application/json": components["schemas"]["AnalysisView"];
                 };
             };
             /** @description Client Error */
@@ -3990,7 +3990,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Analysis"];
+                    "application/json": components["schemas"]["AnalysisView"];
                 };
             };
             /** @description Client Error */
@@ -4030,7 +4030,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Analysis"];
+                    "application/json": components["schemas"]["AnalysisView"];
                 };
             };
             /** @description Client Error */
@@ -5304,7 +5304,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Analysis"][];
+                    "application/json": components["schemas"]["AnalysisView"][];
                 };
             };
             /** @description Client Error */
@@ -5344,7 +5344,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Analysis"][];
+                    "application/json": components["schemas"]["AnalysisView"][];
                 };
             };
             /** @description Client Error */
@@ -5483,7 +5483,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Analysis"];
+                    "application/json": components["schemas"]["AnalysisView"];
                 };
             };
             /** @description Client Error */
@@ -6730,7 +6730,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Comparison"];
+                    "application/json": components["schemas"]["MethodComparison"];
                 };
             };
             /** @description Client Error */

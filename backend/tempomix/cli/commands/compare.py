@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from tempomix.analysis.settings import Settings
 from tempomix.cli.options import Counts, Samples, Transcripts, with_settings
+from tempomix.experiment.settings.analysis import Settings
 
 app = typer.Typer()
 
@@ -36,8 +36,8 @@ def compare(
     from tempomix.cli.progress import progress_bar
 
     with progress_bar("Reading") as show:
-        from tempomix.library import comparison, fitting
-        from tempomix.tables.output_folder import OutputFolder
+        from tempomix.io.output_folder import OutputFolder
+        from tempomix.python_api import comparison, fitting
 
         experiment = fitting.read_experiment(counts, samples, transcripts, settings)
         reference = comparison.read_reference(experiment, classes, column)

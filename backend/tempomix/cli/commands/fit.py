@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from tempomix.analysis.settings import Settings
 from tempomix.cli.options import Counts, Samples, Transcripts, with_settings
+from tempomix.experiment.settings.analysis import Settings
 
 app = typer.Typer()
 

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from tempomix.analysis.reading_settings import ReadingSettings
-from tempomix.analysis.settings import ImputeMethod, Settings
 from tempomix.cli.options import Counts, Samples, Transcripts, with_settings
 from tempomix.errors import InputError
+from tempomix.experiment.settings.analysis import ImputeMethod, Settings
+from tempomix.experiment.settings.reading import ReadingSettings
 
 app = typer.Typer()
 
@@ -49,7 +49,7 @@ def impute(
         if given.resolve() == out.resolve():
             raise InputError(f"--out would overwrite the input {given}. Name another file.")
     with progress_bar("Reading") as show:
-        from tempomix.analysis.reading.dataset import read_dataset
+        from tempomix.io.dataset import read_dataset
         from tempomix.studies.imputation.completed import impute_dataset
 
         imputation = impute_dataset(

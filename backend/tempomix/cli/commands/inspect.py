@@ -2,12 +2,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tempomix.analysis.reading_settings import ReadingSettings
-from tempomix.analysis.settings import Settings
 from tempomix.cli.options import Counts, Samples, Transcripts, with_settings
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.experiment.settings.reading import ReadingSettings
 
 if TYPE_CHECKING:
-    from tempomix.analysis.reading.build import Inspection
+    from tempomix.experiment.reading.build import Inspection
 
 app = typer.Typer()
 
@@ -22,8 +22,8 @@ def inspect(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Show how the files would be read, and any question that would stop a fit."""
-    from tempomix.analysis.reading.build import build_experiment, describe
-    from tempomix.analysis.reading.dataset import read_dataset
+    from tempomix.experiment.reading.build import build_experiment, describe
+    from tempomix.io.dataset import read_dataset
 
     inspection = describe(build_experiment(read_dataset(counts, samples, transcripts), settings))
     if as_json:
@@ -36,8 +36,8 @@ def _show(inspection: "Inspection") -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from tempomix.analysis.reading.build import with_answers
-    from tempomix.tables.wording import counted
+    from tempomix.experiment.reading.build import with_answers
+    from tempomix.wording import counted
 
     console = Console(markup=False, highlight=False, emoji=False)
     console.print(

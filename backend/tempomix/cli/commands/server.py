@@ -12,7 +12,7 @@ import typer
 from tempomix.errors import InputError
 
 if TYPE_CHECKING:
-    from tempomix.store.config import ServerConfig
+    from tempomix.server.store.config import ServerConfig
 
 app = typer.Typer()
 
@@ -33,7 +33,7 @@ def serve(
 ) -> None:
     """Start the web app."""
     config = _configure(host=host, port=port, data_dir=data_dir)
-    from tempomix.api.server import serve
+    from tempomix.server.api.server import serve
 
     # Uvicorn raises the signal again once it has stopped. Exiting lets the worker stop first.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
@@ -51,8 +51,8 @@ def worker(
     config = _configure(data_dir=data_dir)
     if not config.broker_url:
         raise InputError("Set TEMPOMIX_BROKER_URL. Without it, `tempomix serve` runs its own jobs.")
-    from tempomix.jobs.supervisor import Supervisor, is_working_here
-    from tempomix.store.store import Store
+    from tempomix.server.jobs.supervisor import Supervisor, is_working_here
+    from tempomix.server.store.store import Store
 
     if check:
         raise typer.Exit(0 if is_working_here(Store(config)) else 1)
@@ -71,7 +71,7 @@ def token(
     data_dir: DataDir = None,
 ) -> None:
     """Print the server's access token."""
-    from tempomix.api.token import current_token, rotate_token
+    from tempomix.server.api.token import current_token, rotate_token
 
     print((rotate_token if rotate else current_token)(_existing(data_dir).data_dir))
 
@@ -82,8 +82,8 @@ def backup(
     data_dir: DataDir = None,
 ) -> None:
     """Save every upload, analysis and gene set to one file. The server may be running."""
-    from tempomix.store.backup import back_up
-    from tempomix.store.store import Store
+    from tempomix.server.store.backup import back_up
+    from tempomix.server.store.store import Store
 
     if file.exists():
         raise InputError(f"{file} exists. Name a new file.")
@@ -96,15 +96,15 @@ def restore(
     data_dir: DataDir = None,
 ) -> None:
     """Add a backup to a store, changing nothing that is there. The server may be running."""
-    from tempomix.store import backup
-    from tempomix.store.store import Store
+    from tempomix.server.store import backup
+    from tempomix.server.store.store import Store
 
     print(f"Analyses added: {backup.restore(Store.open(_configure(data_dir=data_dir)), file)}")
 
 
 def _configure(**options: Any) -> "ServerConfig":
-    from tempomix.jobs.logs import set_up_logging
-    from tempomix.store.config import ServerConfig
+    from tempomix.server.jobs.logs import set_up_logging
+    from tempomix.server.store.config import ServerConfig
 
     gc.set_threshold(100_000)  # unlike a short command, a server has to collect its garbage
     config = ServerConfig.load(**options)

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from tempomix.analysis.simulation_settings import SimulationSettings
 from tempomix.cli.options import with_settings
+from tempomix.experiment.settings.simulation import SimulationSettings
 
 app = typer.Typer()
 
@@ -16,7 +16,7 @@ def simulate(
     settings: SimulationSettings,
 ) -> None:
     """Write a simulated experiment: counts.tsv, samples.tsv and truth.tsv."""
-    from tempomix.library.simulation import simulated
+    from tempomix.python_api.simulation import simulated
 
     simulated(settings).save(out)
     print(f"The simulated experiment is in {out}.")

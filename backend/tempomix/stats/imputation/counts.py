@@ -6,14 +6,14 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from tempomix.stats.arrays import FloatArray, IntArray
-from tempomix.stats.change import ChangeTest, offsets_of
-from tempomix.stats.false_discovery import FDR_TO_SHAPE_CLUSTERS, benjamini_hochberg
-from tempomix.stats.imputation.matrix import Matrix
-from tempomix.stats.level import LevelFamily
-from tempomix.stats.mixture import Family, State
-from tempomix.stats.pattern import PatternEvaluation, PatternFamily
+from tempomix.stats.families.level import LevelFamily
+from tempomix.stats.families.pattern import PatternEvaluation, PatternFamily
+from tempomix.stats.imputation.matrix import IncompleteMatrix
+from tempomix.stats.mixture.family import Family, State
 from tempomix.stats.pooling import pool
-from tempomix.stats.simulation import negative_binomial
+from tempomix.stats.simulation.counts import negative_binomial
+from tempomix.stats.testing.change import ChangeTest, offsets_of
+from tempomix.stats.testing.false_discovery import FDR_TO_SHAPE_CLUSTERS, benjamini_hochberg
 
 _FEWEST_GENES_TO_SHAPE_CLUSTERS = 20
 _LEAST_BATCH_EFFECT = 0.3
@@ -21,17 +21,17 @@ _NO_DISPERSION = 1e-9
 
 
 class Rates(NamedTuple):
-    """Normalised counts, given each gene's cluster. All broadcast to (n_cells, n_genes)."""
+    """Normalised counts, given each gene's cluster. All broadcast to (n_groups, n_genes)."""
 
     means: FloatArray
     uncertainty: FloatArray | float
-    """The dispersion of the true rate about its mean, which a cell's replicates have in common."""
+    """The dispersion of the true rate about its mean, which a group's replicates have in common."""
     dispersions: FloatArray | float
     """Of one sample about the true rate."""
 
 
 class CountDistribution(Protocol):
-    matrix: Matrix
+    matrix: IncompleteMatrix
     offsets: FloatArray
     """From a rate to a count: (n_samples, 1) or (n_samples, n_genes)."""
 
@@ -47,17 +47,17 @@ class CountDistribution(Protocol):
 
 
 def posterior_mean(model: CountDistribution, state: State) -> FloatArray:
-    rates = np.zeros((model.matrix.design.n_cells, model.matrix.n_genes))
+    rates = np.zeros((model.matrix.design.n_groups, model.matrix.n_genes))
     for cluster, posteriors in enumerate(state.posteriors):
         rates += posteriors * model.rates(state, np.full(len(posteriors), cluster)).means
-    return rates[model.matrix.design.cell_of_sample] * model.offsets
+    return rates[model.matrix.design.group_of_sample] * model.offsets
 
 
 def posterior_draw(model: CountDistribution, state: State, rng: np.random.Generator) -> FloatArray:
     """Each gene's cluster from its posteriors, then its rates, then its missing counts."""
     clusters = rng.multinomial(1, state.posteriors.T).argmax(axis=1)
     means, uncertainty, dispersions = model.rates(state, clusters)
-    rates = rng.gamma(1 / uncertainty, means * uncertainty)[model.matrix.design.cell_of_sample]
+    rates = rng.gamma(1 / uncertainty, means * uncertainty)[model.matrix.design.group_of_sample]
     counts, missing = model.matrix.values.copy(), model.matrix.missing
     dispersions = np.broadcast_to(dispersions, missing.shape)[missing]
     counts[missing] = negative_binomial((rates * model.offsets)[missing], dispersions, rng)
@@ -66,15 +66,15 @@ def posterior_draw(model: CountDistribution, state: State, rng: np.random.Genera
 
 @dataclass
 class LevelCounts:
-    matrix: Matrix
+    matrix: IncompleteMatrix
     basis: FloatArray
-    """(n_cells, n_coefficients)"""
+    """(n_groups, n_coefficients)"""
     size_bounds: tuple[float, float] | None
 
     def __post_init__(self) -> None:
         matrix = self.matrix
         self.offsets = matrix.size_factors[:, None]
-        at_samples = self.basis[matrix.design.cell_of_sample]
+        at_samples = self.basis[matrix.design.group_of_sample]
         self.family = LevelFamily(matrix.values, matrix.size_factors, at_samples, self.size_bounds)
         self.shaping = self.family
 
@@ -89,7 +89,7 @@ class LevelCounts:
 class PatternCounts:
     """Every gene must have a count above 0."""
 
-    matrix: Matrix
+    matrix: IncompleteMatrix
     basis: FloatArray
     scaled: bool
 

@@ -9,15 +9,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tempomix.stats.arrays import FloatArray
-from tempomix.stats.driver import Climb, Stopping
-from tempomix.stats.gaussian import filled, gaussian_family
-from tempomix.stats.gaussian_points import Points
-from tempomix.stats.imputation.matrix import Matrix, some_genes
+from tempomix.stats.families.gaussian import filled, gaussian_family
+from tempomix.stats.families.gaussian_points import Points
+from tempomix.stats.imputation.matrix import IncompleteMatrix, some_genes
 from tempomix.stats.imputation.mixtures import Fitter
-from tempomix.stats.mixture import Family, Mixture, State, expect, from_memberships
-from tempomix.stats.partitions import k_means, memberships_of
-from tempomix.stats.profiles import observed_mean
-from tempomix.stats.threads import parallel_map
+from tempomix.stats.mixture.driver import Optimizer, Stopping
+from tempomix.stats.mixture.family import Family, Mixture, State, expect, from_memberships
+from tempomix.stats.mixture.partitions import k_means, memberships_of
+from tempomix.stats.numerics.profiles import observed_mean
+from tempomix.stats.numerics.threads import parallel_map
 
 _GENES_TO_FIT = 10_000
 _GENES_PER_CLUSTER_AND_SAMPLE = 20
@@ -30,8 +30,10 @@ _TEMPERING = 0.6
 """Real genes have heavier tails than the normal, which makes its posteriors too sure."""
 
 
-def conditional_means(matrix: Matrix, seed: int, checkpoint: Callable[[], None]) -> FloatArray:
-    """A missing cell's mean given the gene's other cells, under full covariances.
+def conditional_means(
+    matrix: IncompleteMatrix, seed: int, checkpoint: Callable[[], None]
+) -> FloatArray:
+    """A missing cell's mean given the gene's other dimensions, under full covariances.
 
     Several short fits, averaged, predict better than one at its maximum. They differ more, and so
     gain more, the more clusters they have.
@@ -47,7 +49,7 @@ def conditional_means(matrix: Matrix, seed: int, checkpoint: Callable[[], None])
 
 
 def conditional_draw(
-    matrix: Matrix, rng: np.random.Generator, checkpoint: Callable[[], None]
+    matrix: IncompleteMatrix, rng: np.random.Generator, checkpoint: Callable[[], None]
 ) -> FloatArray:
     """One draw of the missing cells, from a fit of its own."""
     mixtures = _Mixtures(matrix, rng, checkpoint)
@@ -58,7 +60,7 @@ def conditional_draw(
 class _Mixtures:
     """What the fits to one matrix have in common."""
 
-    matrix: Matrix
+    matrix: IncompleteMatrix
     rng: np.random.Generator
     checkpoint: Callable[[], None]
 
@@ -67,14 +69,14 @@ class _Mixtures:
         family = gaussian_family(_jittered_logs(matrix, self.rng), "VVV")
         # One cluster gives first guesses that are good enough for k-means to tell shapes by.
         some = family.subset(some_genes(matrix.n_genes, _GENES_TO_FIT, self.rng))
-        rough = expect(family, self._climb(some, np.ones((1, some.n_genes))))
+        rough = expect(family, self._optimize(some, np.ones((1, some.n_genes))))
         guesses = filled(rough) - family.space.centre[:, None]
         self.training = replace(family, points=replace(family.points, values=guesses))
 
         self.incomplete = matrix.missing.any(axis=0)
         logs = matrix.log(matrix.values.compress(self.incomplete, axis=1))
         self.targets = replace(family, points=Points.of(logs, family.space))
-        affordable = some.n_genes // (_GENES_PER_CLUSTER_AND_SAMPLE * family.n_cells)
+        affordable = some.n_genes // (_GENES_PER_CLUSTER_AND_SAMPLE * family.n_dims)
         self.n_clusters = int(np.clip(affordable, 1, _MOST_CLUSTERS))
 
     def fit(self, rng: np.random.Generator) -> State:
@@ -83,21 +85,21 @@ class _Mixtures:
         shapes = some.features - (1 - _WEIGHT_OF_LEVEL) * some.features.mean(axis=0)
         emphasis = np.sqrt(rng.exponential(size=(len(shapes), 1)))
         labels, _ = k_means(emphasis * shapes, self.n_clusters, rng)
-        return expect(self.targets, self._climb(some, memberships_of(labels, self.n_clusters)))
+        return expect(self.targets, self._optimize(some, memberships_of(labels, self.n_clusters)))
 
     def estimates(self, logs: FloatArray) -> FloatArray:
         estimates = self.matrix.values.copy()
         estimates[:, self.incomplete] = self.matrix.exp(logs)
         return estimates
 
-    def _climb(self, family: Family, memberships: FloatArray) -> Mixture:
+    def _optimize(self, family: Family, memberships: FloatArray) -> Mixture:
         start = from_memberships(family, memberships)
-        run = Climb(family, start, Stopping(checkpoint=self.checkpoint))
+        run = Optimizer(family, start, Stopping(checkpoint=self.checkpoint))
         run.em(_EM_STEPS)
         return run.state.mixture
 
 
-def _jittered_logs(matrix: Matrix, rng: np.random.Generator) -> FloatArray:
+def _jittered_logs(matrix: IncompleteMatrix, rng: np.random.Generator) -> FloatArray:
     """A cluster would collapse on values that repeat exactly, as zeros do. Noise is a ridge."""
     values = matrix.values
     if matrix.kind == "counts":
@@ -106,12 +108,12 @@ def _jittered_logs(matrix: Matrix, rng: np.random.Generator) -> FloatArray:
     return logs + rng.normal(size=logs.shape) * _JITTER * np.nanstd(logs, axis=0).mean()
 
 
-def independent_family(matrix: Matrix) -> Family:
+def independent_family(matrix: IncompleteMatrix) -> Family:
     """What stands in for a count mixture when the values are not counts."""
     return gaussian_family(matrix.log(matrix.values), "VVI")
 
 
-def independent_means(matrix: Matrix, fit: Fitter) -> FloatArray:
+def independent_means(matrix: IncompleteMatrix, fit: Fitter) -> FloatArray:
     """The posterior mean, for values that are not counts. Genes keep their own level."""
     logs = matrix.log(matrix.values)
     levels = observed_mean(logs - observed_mean(logs)[:, None], axis=0)[None]

@@ -10,7 +10,7 @@ from tempomix.stats.design import Design
 
 
 @dataclass(frozen=True)
-class Matrix:
+class IncompleteMatrix:
     """Every gene has an observed value."""
 
     values: FloatArray

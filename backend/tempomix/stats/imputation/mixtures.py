@@ -7,11 +7,11 @@ from itertools import islice
 import numpy as np
 
 from tempomix.stats.arrays import FloatArray
-from tempomix.stats.driver import Stopping, climb
-from tempomix.stats.imputation.matrix import Matrix, some_genes
+from tempomix.stats.imputation.matrix import IncompleteMatrix, some_genes
 from tempomix.stats.imputation.simple import sample_means
-from tempomix.stats.mixture import Family, Mixture, expect
-from tempomix.stats.starts import Search, searched_starts
+from tempomix.stats.mixture.driver import Stopping, optimize
+from tempomix.stats.mixture.family import Family, Mixture, expect
+from tempomix.stats.mixture.starts import Search, searched_starts
 
 GENES_TO_FIT = 4000
 """A subsample of this size pins a mixture down well enough to predict from."""
@@ -33,7 +33,7 @@ def best_mixture(
     fewest, most = (min(number, family.n_genes) for number in (numbers[0], numbers[-1]))
     mixtures, bics = [], []
     for start in islice(starts, fewest - 1, most):
-        state = climb(family, start.mixture, "auto", stopping).state
+        state = optimize(family, start.mixture, "auto", stopping).state
         n_parameters = sum(part.size for part in state.mixture) - 1
         mixtures.append(state.mixture)
         bics.append(state.log_likelihood - n_parameters * np.log(family.n_genes) / 2)
@@ -42,7 +42,9 @@ def best_mixture(
     return mixtures[np.argmax(bics)]
 
 
-def cluster_means(matrix: Matrix, family_of: Callable[[Matrix], Family], fit: Fitter) -> FloatArray:
+def cluster_means(
+    matrix: IncompleteMatrix, family_of: Callable[[IncompleteMatrix], Family], fit: Fitter
+) -> FloatArray:
     """CLUSTimpute (Chu 2014, section 4.4): cluster the matrix as COLimpute fills it, and weight
     the clusters' means by each gene's posteriors."""
     values = matrix.completed(sample_means(matrix))

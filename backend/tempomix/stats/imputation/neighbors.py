@@ -9,17 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
-from tempomix.stats.compilation import inlined, kernel
-from tempomix.stats.imputation.matrix import Matrix
+from tempomix.stats.imputation.matrix import IncompleteMatrix
 from tempomix.stats.imputation.simple import sample_means
-from tempomix.stats.threads import parallel_map
+from tempomix.stats.numerics.compilation import inlined, kernel
+from tempomix.stats.numerics.threads import parallel_map
 
 _GENES_PER_TASK = 256
 _DONORS_PER_BLOCK = 512
 _ANY_DISTANCE = 1e33  # past any squared difference, and safe to sum in single precision
 
 
-def nearest_genes(matrix: Matrix, n_neighbors: int, checkpoint: Callable[[], None]) -> FloatArray:
+def nearest_genes(
+    matrix: IncompleteMatrix, n_neighbors: int, checkpoint: Callable[[], None]
+) -> FloatArray:
     """The mean of the nearest genes that have the sample, or of all if none can be compared.
 
     A gene's reach is the mean squared distance of its farthest neighbour so far. Whether a donor is

@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from tempomix.stats.arrays import BoolArray, FloatArray
-from tempomix.stats.imputation.matrix import Matrix
-from tempomix.stats.missingness import mcar
+from tempomix.stats.imputation.matrix import IncompleteMatrix
+from tempomix.stats.simulation.missingness import mcar
 
 
-def hide(matrix: Matrix, share: float, rng: np.random.Generator) -> tuple[Matrix, BoolArray]:
+def hide(
+    matrix: IncompleteMatrix, share: float, rng: np.random.Generator
+) -> tuple[IncompleteMatrix, BoolArray]:
     """The matrix without some of its observed cells, and which. No gene or sample is emptied."""
     observed = ~matrix.missing
     hidden = np.zeros_like(observed)

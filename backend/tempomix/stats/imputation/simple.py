@@ -6,27 +6,27 @@ import numpy as np
 
 from tempomix.stats.arrays import BoolArray, FloatArray
 from tempomix.stats.design import SHARED
-from tempomix.stats.imputation.matrix import Matrix
-from tempomix.stats.profiles import observed_mean
+from tempomix.stats.imputation.matrix import IncompleteMatrix
+from tempomix.stats.numerics.profiles import observed_mean
 
 _SVD_ROUNDS = 10
 
 
-def zeros(matrix: Matrix) -> FloatArray:
+def zeros(matrix: IncompleteMatrix) -> FloatArray:
     return np.zeros_like(matrix.values)
 
 
-def gene_means(matrix: Matrix) -> FloatArray:
+def gene_means(matrix: IncompleteMatrix) -> FloatArray:
     """ROWimpute."""
     return np.broadcast_to(observed_mean(matrix.values, axis=0), matrix.values.shape)
 
 
-def sample_means(matrix: Matrix) -> FloatArray:
+def sample_means(matrix: IncompleteMatrix) -> FloatArray:
     """COLimpute."""
     return np.broadcast_to(observed_mean(matrix.values)[:, None], matrix.values.shape)
 
 
-def carried(matrix: Matrix, forward: bool) -> FloatArray:
+def carried(matrix: IncompleteMatrix, forward: bool) -> FloatArray:
     """LOCF or NOCB: the series' last (next) observed value or, failing that, its next (last)."""
     estimates = gene_means(matrix).copy()
     for sample, missing in enumerate(matrix.missing):
@@ -41,11 +41,11 @@ def carried(matrix: Matrix, forward: bool) -> FloatArray:
     return estimates
 
 
-def _sources(matrix: Matrix, sample: int, forward: bool) -> Iterator[BoolArray]:
+def _sources(matrix: IncompleteMatrix, sample: int, forward: bool) -> Iterator[BoolArray]:
     """The samples of each time point in turn: of its own series, then of its whole condition."""
     design = matrix.design
-    times = design.cell_times[design.cell_of_sample] * (1 if forward else -1)
-    conditions = design.cell_conditions[design.cell_of_sample]
+    times = design.group_times[design.group_of_sample] * (1 if forward else -1)
+    conditions = design.group_conditions[design.group_of_sample]
     on_curve = np.isin(conditions, (SHARED, conditions[sample])) | (conditions[sample] == SHARED)
     for related in (on_curve & (matrix.replicates == matrix.replicates[sample]), on_curve):
         own = np.unique(times[related])
@@ -54,7 +54,7 @@ def _sources(matrix: Matrix, sample: int, forward: bool) -> Iterator[BoolArray]:
             yield related & (times == time)
 
 
-def low_rank(matrix: Matrix, rank: int) -> FloatArray:
+def low_rank(matrix: IncompleteMatrix, rank: int) -> FloatArray:
     """SVDimpute: from the sample means, refill the gaps from the leading singular vectors."""
     missing = matrix.missing
     values = np.where(missing, sample_means(matrix), matrix.values)
@@ -66,25 +66,27 @@ def low_rank(matrix: Matrix, rank: int) -> FloatArray:
     return values
 
 
-def from_other_samples(matrix: Matrix) -> FloatArray:
+def from_other_samples(matrix: IncompleteMatrix) -> FloatArray:
     """For empty samples among complete ones: the mean of a sample's replicates or, if it has
     none, a line between the time points on either side, on the log scale and at its own depth."""
     design, known = matrix.design, ~matrix.missing.all(axis=1)
-    cells = design.cell_of_sample[known]
+    groups = design.group_of_sample[known]
     logs = matrix.log(matrix.values[known] / matrix.size_factors[known, None])
     estimates = matrix.values.copy()
     for sample in np.flatnonzero(~known):
-        cell = design.cell_of_sample[sample]
-        curve = np.intersect1d(design.cells_of(max(design.cell_conditions[cell], 0)), cells)
-        weights = np.zeros(len(cells)) if len(curve) else np.full(len(cells), 1 / len(cells))
+        group = design.group_of_sample[sample]
+        curve = np.intersect1d(design.groups_of(max(design.group_conditions[group], 0)), groups)
+        weights = np.zeros(len(groups)) if len(curve) else np.full(len(groups), 1 / len(groups))
         for other, indicator in zip(curve, np.eye(len(curve)), strict=True):
-            share = np.interp(design.cell_times[cell], design.cell_times[curve], indicator)
-            weights[cells == other] = share / np.count_nonzero(cells == other)
+            share = np.interp(design.group_times[group], design.group_times[curve], indicator)
+            weights[groups == other] = share / np.count_nonzero(groups == other)
         estimates[sample] = matrix.exp(weights @ logs) * matrix.size_factors[sample]
     return estimates
 
 
-def where_detected(matrix: Matrix, method: Callable[[Matrix], FloatArray]) -> FloatArray:
+def where_detected(
+    matrix: IncompleteMatrix, method: Callable[[IncompleteMatrix], FloatArray]
+) -> FloatArray:
     """A gene that is 0 wherever it was observed has no shape to go by, and gets 0."""
     genes, estimates = (np.abs(matrix.values) > 0).any(axis=0), zeros(matrix)
     if genes.any():

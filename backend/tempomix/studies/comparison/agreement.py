@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, Field
 
-from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.result_tables import UNASSIGNED
 from tempomix.errors import InputError
+from tempomix.results.result import Fit, Result
+from tempomix.results.tables import UNASSIGNED
 from tempomix.stats.arrays import IntArray
 from tempomix.stats.rand import rand_indices
 from tempomix.stats.stability import cross_table
 from tempomix.studies.comparison.reference import ABSENT, Reference, labels_by_row
 from tempomix.studies.comparison.rivals import Sweep
-from tempomix.tables.wording import counted
+from tempomix.wording import counted
 
 
 class CrossTable(BaseModel):

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.result_tables import UNASSIGNED
 from tempomix.errors import InputError
+from tempomix.experiment.experiment import Experiment
+from tempomix.io.gene_names import match_genes
+from tempomix.results.result import Fit, Result
+from tempomix.results.tables import UNASSIGNED
 from tempomix.stats.arrays import IntArray
-from tempomix.tables.gene_names import match_genes
-from tempomix.tables.wording import counted, listed
+from tempomix.wording import counted, listed
 
 ABSENT = -1
 """The label of a gene that has no class, or that an analysis set aside."""

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 
-from tempomix.analysis.exploring.scales import additive
-from tempomix.analysis.models.registry import models_for
-from tempomix.analysis.pipeline import run_analysis
-from tempomix.analysis.result import Result
-from tempomix.analysis.settings import Settings
 from tempomix.errors import InputError
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.models.registry import models_for
 from tempomix.progress import Listener, Progress
+from tempomix.results.result import Result
+from tempomix.results.scales import additive
+from tempomix.results.sweep import run_analysis
 from tempomix.stats.arrays import IntArray
 from tempomix.stats.baselines import BASELINES
 from tempomix.studies.comparison.reference import labels_by_row

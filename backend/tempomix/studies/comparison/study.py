@@ -4,14 +4,14 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from tempomix.analysis.result import Result
 from tempomix.progress import Listener
+from tempomix.results.result import Result
 from tempomix.studies.comparison.reference import Reference
 from tempomix.studies.comparison.rivals import Sweep, most_clusters, rivals_of, sweep
 from tempomix.studies.kinds import Work
 
 
-class Rivalry(BaseModel):
+class BaselineRequest(BaseModel):
     """It names no reference, so one study serves every comparison of the analysis."""
 
     rivals: list[str]
@@ -23,8 +23,8 @@ class Rivalry(BaseModel):
         return cls(rivals=rivals_of(result), most_clusters=most)
 
 
-def _sweep(result: Result, rivalry: Rivalry, part: int, listener: Listener) -> Sweep:
-    return sweep(result, rivalry.rivals[part], rivalry.most_clusters, listener)
+def _sweep(result: Result, request: BaselineRequest, part: int, listener: Listener) -> Sweep:
+    return sweep(result, request.rivals[part], request.most_clusters, listener)
 
 
-RIVALS = Work("rivals", Rivalry, Sweep, _sweep, lambda rivalry: len(rivalry.rivals))
+RIVALS = Work("rivals", BaselineRequest, Sweep, _sweep, lambda request: len(request.rivals))

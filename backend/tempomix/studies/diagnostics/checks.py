@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.models.model import Means
-from tempomix.analysis.preparation.prepared import PSEUDOCOUNT
-from tempomix.analysis.reporting.record import settings_as_fitted
-from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.settings import Algorithm, Settings
 from tempomix.errors import InputError
+from tempomix.experiment.settings.analysis import Algorithm, Settings
+from tempomix.models.model import Means
+from tempomix.preparation.prepared import PSEUDOCOUNT
+from tempomix.results.provenance import settings_as_fitted
+from tempomix.results.result import Fit, Result
 from tempomix.stats.arrays import FloatArray
 
 COMPARED_ALGORITHMS: tuple[Algorithm, ...] = ("em", "emqn5", "emqn10")
@@ -44,11 +44,11 @@ def mean_variance_table(result: Result, fit: Fit) -> pd.DataFrame:
     genes = np.arange(0, len(prepared.rows), -(-len(prepared.rows) // _MOST_GENES))
     rows = prepared.rows[genes]
     seen = np.isfinite(result.experiment.values[rows][:, prepared.layout.columns])
-    in_cell = design.cell_of_sample[:, None] == np.arange(design.n_cells)
-    depths = (seen * prepared.size_factors) @ in_cell
+    in_group = design.group_of_sample[:, None] == np.arange(design.n_groups)
+    depths = (seen * prepared.size_factors) @ in_group
     depths[depths == 0] = np.nan
     # Averaging replicates leaves this share of a sample's dispersion.
-    shares = (seen * prepared.size_factors**2) @ in_cell / depths**2
+    shares = (seen * prepared.size_factors**2) @ in_group / depths**2
     counts = np.exp2(prepared.profiles[rows], dtype=float) - PSEUDOCOUNT
 
     parts = []

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from tempomix.analysis.result import Fit, Result
 from tempomix.figures.theme import (
     ACCENT,
     AXIS,
@@ -15,6 +14,7 @@ from tempomix.figures.theme import (
     figure,
 )
 from tempomix.figures.traces import line, value_axis
+from tempomix.results.result import Fit, Result
 from tempomix.studies.diagnostics.checks import mean_variance_table
 
 _LEGEND = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}

@@ -15,7 +15,7 @@ from tempomix.figures.theme import (
     mix,
 )
 from tempomix.studies.enrichment.overlaps import Enrichment
-from tempomix.tables.wording import shortened
+from tempomix.wording import shortened
 
 SETS_PER_CLUSTER = 5
 _LARGEST_DOT = 20

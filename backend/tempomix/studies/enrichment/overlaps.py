@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
-from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.preparation.prepared import PSEUDOCOUNT, Status
-from tempomix.analysis.result import Fit, Result
 from tempomix.errors import InputError
+from tempomix.experiment.experiment import Experiment
+from tempomix.io.gene_names import match_genes
+from tempomix.io.gene_sets.sets import GeneSets
+from tempomix.preparation.prepared import PSEUDOCOUNT, Status
+from tempomix.results.result import Fit, Result
 from tempomix.stats.arrays import BoolArray, IntArray
-from tempomix.stats.false_discovery import benjamini_hochberg
-from tempomix.tables.gene_names import match_genes
-from tempomix.tables.gene_sets import GeneSets
-from tempomix.tables.wording import listed
+from tempomix.stats.testing.false_discovery import benjamini_hochberg
+from tempomix.wording import listed
 
 Background = Literal["expressed", "clustered", "all"]
 

@@ -7,13 +7,13 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.imputation import complete
-from tempomix.analysis.imputation.comparison import Comparison
-from tempomix.analysis.reading.build import build_experiment
-from tempomix.analysis.reading.dataset import Dataset
-from tempomix.analysis.settings import ImputeMethod, Settings
+from tempomix.experiment.reading.build import build_experiment
+from tempomix.experiment.settings.analysis import ImputeMethod, Settings
+from tempomix.imputation import complete
+from tempomix.imputation.comparison import MethodComparison
+from tempomix.io.dataset import Dataset
+from tempomix.io.writing import to_file_named, write_files
 from tempomix.progress import Listener
-from tempomix.tables.writing import to_file_named, write_files
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -32,7 +32,7 @@ class Imputation:
     """What was filled, and how."""
     reading_notes: tuple[str, ...]
     """How the upload was read."""
-    comparison: Comparison | None
+    comparison: MethodComparison | None
     """How `auto` chose the method."""
 
     def rounded(self) -> Self:

@@ -4,9 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.imputation.comparison import Comparison
-from tempomix.analysis.reading_settings import Sample
+from tempomix.experiment.experiment import Experiment
+from tempomix.experiment.settings.reading import Sample
 from tempomix.figures.theme import (
     ACCENT,
     AXIS,
@@ -18,8 +17,9 @@ from tempomix.figures.theme import (
     escape,
     figure,
 )
+from tempomix.imputation.comparison import MethodComparison
 from tempomix.stats.arrays import IntArray
-from tempomix.stats.profiles import observed_mean
+from tempomix.stats.numerics.profiles import observed_mean
 
 GeneOrder = Literal["missing", "expression"]
 
@@ -109,7 +109,7 @@ def _rows_in_order(experiment: Experiment, columns: list[int], order: GeneOrder)
     return rows[np.lexsort((-observed_mean(values[rows]), -missing[rows].sum(axis=1)))]
 
 
-def comparison_figure(comparison: Comparison) -> Figure:
+def comparison_figure(comparison: MethodComparison) -> Figure:
     """Both errors side by side, with the best method by each picked out."""
     scores = comparison.scores
 

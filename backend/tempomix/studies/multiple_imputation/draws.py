@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.imputation.methods import as_matrix
-from tempomix.analysis.result import Fit, Result
+from tempomix.imputation.methods import as_matrix
+from tempomix.results.result import Fit, Result
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
-from tempomix.stats.driver import Stopping, climb
+from tempomix.stats.mixture.driver import Stopping, optimize
 
 SECURE = 0.9
 """A gene that keeps its cluster in this share of the draws does not owe it to its gaps."""
@@ -61,7 +61,9 @@ def labels_of_draw(
     """The clustered genes' labels when one drawn matrix is analysed. The refit starts from this
     fit, so that the clusters keep their numbers."""
     candidate = result.candidate_of(fit, drawn_values(result, fit, number, checkpoint))
-    run = climb(candidate.family, candidate.resumed(fit), "auto", Stopping(checkpoint=checkpoint))
+    run = optimize(
+        candidate.family, candidate.resumed(fit), "auto", Stopping(checkpoint=checkpoint)
+    )
     return candidate.labels(run.state.mixture)
 
 

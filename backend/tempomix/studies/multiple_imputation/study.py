@@ -1,7 +1,7 @@
 import numpy as np
 
-from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.settings import Settings
+from tempomix.experiment.experiment import Experiment
+from tempomix.experiment.settings.analysis import Settings
 from tempomix.notes import Note
 from tempomix.studies.kinds import RepeatedStudy, Section, Table
 from tempomix.studies.multiple_imputation.draws import (
@@ -11,7 +11,7 @@ from tempomix.studies.multiple_imputation.draws import (
     summarize_draws,
 )
 from tempomix.studies.multiple_imputation.figure import multiple_imputation_figure
-from tempomix.tables.wording import counted
+from tempomix.wording import counted
 
 
 def _obstacle(experiment: Experiment, settings: Settings) -> str | None:

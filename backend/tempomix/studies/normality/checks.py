@@ -6,16 +6,16 @@ import numpy as np
 from pydantic import BaseModel, Field
 from scipy import special
 
-from tempomix.analysis.experiment import Experiment
-from tempomix.analysis.models.registry import model_named
-from tempomix.analysis.preparation.transforms import (
+from tempomix.errors import InputError
+from tempomix.experiment.experiment import Experiment
+from tempomix.experiment.settings.analysis import Settings, Transform
+from tempomix.models.registry import model_named
+from tempomix.preparation.transforms import (
     TRANSFORMS,
     objection_to,
     transformed,
 )
-from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.settings import Settings, Transform
-from tempomix.errors import InputError
+from tempomix.results.result import Fit, Result
 from tempomix.stats.arrays import FloatArray
 
 PROBABILITIES = special.ndtr(np.linspace(-2.75, 2.75, 45))
@@ -64,11 +64,11 @@ def check_transforms(result: Result, fit: Fit) -> list[TransformCheck]:
             continue
         quantiles, shapes, weights = {}, list[tuple](), []
         for cluster, genes in members.items():
-            cells = _sorted_scores(transformed(means[:, genes[:_MOST_GENES]], name, offset))
-            if cells:
-                quantiles[cluster] = _quantiles(cells)
-                shapes += map(_shape, cells)
-                weights += [len(genes)] * len(cells)
+            groups = _sorted_scores(transformed(means[:, genes[:_MOST_GENES]], name, offset))
+            if groups:
+                quantiles[cluster] = _quantiles(groups)
+                shapes += map(_shape, groups)
+                weights += [len(genes)] * len(groups)
         if shapes:
             straightness, skewness, kurtosis = np.average(shapes, axis=0, weights=weights)
             normality = Normality(
@@ -86,11 +86,11 @@ def check_transforms(result: Result, fit: Fit) -> list[TransformCheck]:
 
 
 def _sorted_scores(values: FloatArray) -> list[FloatArray]:
-    cells = [np.sort(cell[~np.isnan(cell)]) for cell in values]
+    groups = [np.sort(group[~np.isnan(group)]) for group in values]
     return [
-        (cell - cell.mean()) / cell.std()
-        for cell in cells
-        if len(cell) >= _FEWEST_GENES and cell.std() > 1e-6 * np.abs(cell).max()
+        (group - group.mean()) / group.std()
+        for group in groups
+        if len(group) >= _FEWEST_GENES and group.std() > 1e-6 * np.abs(group).max()
     ]
 
 
@@ -105,6 +105,6 @@ def _shape(scores: FloatArray) -> tuple:
     return straightness, abs(np.mean(squares * scores)), np.mean(squares**2) - 3
 
 
-def _quantiles(cells: list[FloatArray]) -> FloatArray:
-    pooled = np.sort(np.concatenate(cells))
+def _quantiles(groups: list[FloatArray]) -> FloatArray:
+    pooled = np.sort(np.concatenate(groups))
     return np.interp(PROBABILITIES, _positions(len(pooled)), pooled, np.nan, np.nan)

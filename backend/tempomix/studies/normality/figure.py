@@ -4,7 +4,7 @@ from typing import Any
 
 from scipy import special
 
-from tempomix.figures.grid import Grid, caption, placed
+from tempomix.figures.grid import SubplotGrid, caption, placed
 from tempomix.figures.theme import INK, Figure, Trace, axis, cluster_color, figure
 from tempomix.studies.normality.checks import PROBABILITIES, TransformCheck
 
@@ -12,7 +12,7 @@ _REACH = 4.5
 
 
 def normality_figure(checks: list[TransformCheck]) -> Figure:
-    grid = Grid(1, len(checks), 200, 260, 16)
+    grid = SubplotGrid(1, len(checks), 200, 260, 16)
     normal = special.ndtri(PROBABILITIES)
     diagonal = {
         "type": "scatter",

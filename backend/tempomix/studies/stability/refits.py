@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from tempomix.analysis.result import Fit, Result
-from tempomix.analysis.starting import Starter
+from tempomix.results.result import Fit, Result
+from tempomix.results.starting import Starter
 from tempomix.stats.arrays import FloatArray, IntArray
-from tempomix.stats.driver import Stopping, climb
+from tempomix.stats.mixture.driver import Stopping, optimize
 from tempomix.stats.stability import recovery
 
 STABLE, UNSTABLE = 0.75, 0.6
@@ -47,7 +47,7 @@ def refit_labels(result: Result, fit: Fit, number: int, checkpoint: Callable[[],
     settings = result.settings.model_copy(update=afresh)
     starter = Starter(replace(candidate, family=half), settings, stopping)
     start = starter.start(min(fit.n_clusters, half.n_genes))
-    return candidate.labels(climb(half, start.mixture, "auto", stopping).state.mixture)
+    return candidate.labels(optimize(half, start.mixture, "auto", stopping).state.mixture)
 
 
 def summarize_refits(result: Result, fit: Fit, refits: IntArray) -> Stability:

@@ -2,7 +2,7 @@ from tempomix.notes import Note
 from tempomix.studies.kinds import RepeatedStudy, Section
 from tempomix.studies.stability.figure import stability_figure
 from tempomix.studies.stability.refits import Stability, refit_labels, summarize_refits
-from tempomix.tables.wording import counted
+from tempomix.wording import counted
 
 
 def _section(stability: Stability) -> Section:

@@ -9,7 +9,7 @@ import { formatNumber, formatPercent, plural } from "@/components/format";
 import { JobProgress } from "@/components/JobProgress";
 import { Section } from "@/components/Section";
 import { ErrorState } from "@/components/States";
-import { FIT } from "@/features/trust/queries";
+import { FIT } from "@/features/stability/queries";
 import { type Analysis, findFit, fitName, type Score, useFit } from "@/results/fit";
 import { useSelection } from "@/results/selection";
 

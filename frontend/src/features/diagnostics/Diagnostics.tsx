@@ -6,7 +6,7 @@ import { Figure } from "@/components/Figure";
 import { plural } from "@/components/format";
 import { Section } from "@/components/Section";
 import { Loaded } from "@/components/States";
-import { FIT } from "@/features/trust/queries";
+import { FIT } from "@/features/stability/queries";
 import { ClusterLabel } from "@/results/ClusterLabel";
 import { ClusterSelect } from "@/results/ClusterSelect";
 import { useFit } from "@/results/fit";

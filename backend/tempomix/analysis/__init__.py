@@ -1,1 +1,0 @@
-"""The domain: an experiment, its settings, and the pipeline from there to a result."""

@@ -1,0 +1,1 @@
+"""An upload as it is understood under the settings: its design, values and samples."""

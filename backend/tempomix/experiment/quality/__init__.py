@@ -1,0 +1,1 @@
+"""Whether each sample is sound."""

@@ -1,0 +1,1 @@
+"""What leaves the program: files, the report, the methods text and recipes."""

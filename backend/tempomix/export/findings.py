@@ -1,0 +1,122 @@
+"""A fit together with what the user has made of it: all that goes into tables and the report."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tempomix.errors import InputError
+from tempomix.results import tables as result_tables
+from tempomix.results.descriptions import describe_clusters
+from tempomix.results.result import Fit, Result
+from tempomix.studies.kinds import InstantStudy, Outcome, Study
+from tempomix.studies.registry import declared
+from tempomix.wording import shortened
+
+USUAL_TABLES = {
+    "genes": "Every uploaded gene: its cluster and posteriors, or why it has none",
+    "clusters": "Each cluster's size, proportion, description and name",
+    "trajectories": "The fitted curves with their 95% bands",
+    "bic": "Every fit's likelihood, BIC and flaws",
+    "parameters": "Estimates with their standard errors",
+    "samples": "Each sample's time, condition and size factor",
+}
+_GENE_COLUMNS_BEFORE_STUDIES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    result: Result
+    fit: Fit
+    title: str = ""
+    names: Mapping[int, str] = field(default_factory=dict)
+    """The user's names for clusters, by number from 1."""
+    cluster_notes: Mapping[int, str] = field(default_factory=dict)
+    asked: Mapping[Study[Any], Any] = field(default_factory=dict)
+    """The outcome of each study that the user has asked for."""
+
+    @cached_property
+    def outcomes(self) -> dict[Study[Any], Any]:
+        """Those, and the outcomes of the instant studies that this fit allows."""
+        found = dict(self.asked)
+        for study in declared(InstantStudy):
+            with suppress(InputError):
+                found[study] = study.compute(self.result, self.fit)
+        return dict(sorted(found.items(), key=lambda pair: pair[0].order))
+
+    @cached_property
+    def genes(self) -> pd.DataFrame:
+        table = result_tables.genes_table(self.result, self.fit)
+        for added in self._columns_for("genes"):
+            table = table.rename(columns={name: f"{name} (uploaded)" for name in added})
+            first = _GENE_COLUMNS_BEFORE_STUDIES
+            table = pd.concat([table.iloc[:, :first], added, table.iloc[:, first:]], axis=1)
+        return table
+
+    @cached_property
+    def clusters(self) -> pd.DataFrame:
+        table = result_tables.clusters_table(self.result, self.fit)
+        table["description"] = describe_clusters(self.result, self.fit)
+        for column, texts in (("name", self.names), ("note", self.cluster_notes)):
+            if any(texts.values()):
+                table[column] = [texts.get(cluster, "") for cluster in table["cluster"]]
+        return pd.concat([table, *self._columns_for("clusters")], axis=1)
+
+    @cached_property
+    def trajectories(self) -> pd.DataFrame:
+        return result_tables.trajectories_table(self.result, self.fit)
+
+    @cached_property
+    def bic(self) -> pd.DataFrame:
+        return result_tables.bic_table(self.result)
+
+    @property
+    def parameters(self) -> pd.DataFrame:
+        """Estimates with their standard errors. Cluster 0 holds those that all clusters share."""
+        return self.fit.parameters
+
+    @cached_property
+    def samples(self) -> pd.DataFrame:
+        """Each sample as it was used. One that was left out has no size factor."""
+        samples, prepared = self.result.experiment.samples, self.result.prepared
+        factors = np.full(len(samples), np.nan)
+        factors[prepared.layout.columns] = prepared.size_factors
+        table = pd.DataFrame(
+            [(s.name, s.time, s.condition, s.replicate, s.batch) for s in samples],
+            columns=["sample", "time", "condition", "replicate", "batch"],
+        )
+        return table.dropna(axis=1, how="all").assign(size_factor=factors)
+
+    @property
+    def tables(self) -> dict[str, str]:
+        """The name of every table that it has, with what that holds."""
+        theirs = {name: t.about for study in self.outcomes for name, t in study.tables.items()}
+        return USUAL_TABLES | theirs
+
+    def table(self, name: str) -> pd.DataFrame:
+        if name in USUAL_TABLES:
+            return getattr(self, name)
+        for study in declared(Study):
+            if name in study.tables:
+                return study.tables[name].make(self.outcome_of(study))
+        raise InputError(
+            f"There is no table {shortened(name)}. There are: {', '.join(self.tables)}."
+        )
+
+    def outcome_of(self, study: Study[Outcome]) -> Outcome:
+        if isinstance(study, InstantStudy):
+            return self.outcomes.get(study) or study.compute(self.result, self.fit)  # says why not
+        if study not in self.asked:
+            raise InputError(f"This fit's {study.name} has not been asked for, or is not done yet.")
+        return self.asked[study]
+
+    def _columns_for(self, table: str) -> list[pd.DataFrame]:
+        return [
+            study.columns[table](self.outcome_of(study)).reset_index(drop=True)
+            for study in (*self.asked, *declared(InstantStudy))
+            if table in study.columns and study in self.outcomes
+        ]

@@ -1,0 +1,1 @@
+"""Matrices of genes by samples, in one file or many."""

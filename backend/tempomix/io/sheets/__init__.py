@@ -1,0 +1,1 @@
+"""Sample sheets, and the times and labels in sample names."""

@@ -1,0 +1,1 @@
+"""Any file as rows and columns of text and numbers, within the limits."""

@@ -1,0 +1,113 @@
+"""Genes belong together when they share the shape of their response, whatever its size."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.models.candidate import Candidate, Fitted
+from tempomix.models.counts import CountModel
+from tempomix.models.model import Built, Means, Moments, ScaleName
+from tempomix.notes import Note
+from tempomix.preparation.prepared import Prepared
+from tempomix.stats.arrays import FloatArray
+from tempomix.stats.curves import Basis
+from tempomix.stats.families.pattern import PatternFamily
+from tempomix.stats.imputation.counts import CountDistribution, PatternCounts
+from tempomix.stats.imputation.matrix import IncompleteMatrix
+from tempomix.stats.mixture.family import State
+from tempomix.stats.mixture.partitions import tighter_than_chance
+from tempomix.stats.numerics.profiles import correlations
+
+
+@dataclass(frozen=True, kw_only=True)
+class PatternCandidate(Candidate):
+    family: PatternFamily
+    replicated: bool
+    chances_of_flatness: FloatArray
+    """For each gene of the family, the chance that it is flat and slipped through the test."""
+
+    def similarities(self, curves: FloatArray) -> FloatArray:
+        return np.nan_to_num(correlations(curves, curves))
+
+    def likely_biases(self, state: State) -> FloatArray:
+        """Genes are chosen and scaled by their own noisy counts, which bends the curves a little.
+
+        The bend grows with the noise. These factors are set by simulation, for 95% coverage.
+        """
+        sizes = state.posteriors.sum(axis=1) + 1e-9
+        return (0.15 if self.replicated else 0.3) * (state.posteriors @ self.family.noise) / sizes
+
+    def flaws(self, state: State) -> list[Note]:
+        shapes = np.linalg.qr(self.basis.at_groups)[0].T @ self.family.features
+        if not tighter_than_chance(state.posteriors, shapes):
+            return [Note.of("no tighter than chance")]
+        return self._flat_clusters(state)
+
+    def _flat_clusters(self, state: State) -> list[Note]:
+        """Noise has a shape too, so the test's false positives can gather in a cluster.
+
+        Such a cluster is hardly larger than their expected number, and has twice its share of them.
+        """
+        sizes, chances = state.posteriors.sum(axis=1), self.chances_of_flatness
+        flat = (sizes < 1.5 * chances.sum()) & (
+            state.posteriors @ chances > 2 * chances.mean() * sizes
+        )
+        return [Note.of("flat cluster", cluster=cluster + 1) for cluster in np.flatnonzero(flat)]
+
+
+class PatternModel(CountModel):
+    scale: ClassVar[ScaleName] = "shape"
+    scale_title = "scaled shape"
+    by_shape = True
+    has_amplitudes = True
+    candidate: type[PatternCandidate] = PatternCandidate
+
+    def description(self, settings: Settings, covariance: str | None) -> str:
+        return (
+            "a mixture of negative-binomial distributions in which the genes of a cluster share "
+            "the shape of their log-scale response, and each gene keeps its own level, amplitude "
+            "and dispersion"
+        )
+
+    def build(self, prepared: Prepared, values: FloatArray, settings: Settings) -> Built:
+        basis, shaping = prepared.basis(centred=True), prepared.shaping
+        family = PatternFamily(prepared.pooled(values), basis.at_groups, self.has_amplitudes)
+        some_are_placed = len(shaping) < family.n_genes
+        candidate = self.candidate(
+            family=family.subset(shaping) if some_are_placed else family,
+            all_genes=family if some_are_placed else None,
+            basis=basis,
+            replicated=prepared.layout.design.n_groups < len(values),
+            shared_names=("spread",),
+            chances_of_flatness=prepared.chances_of_flatness[shaping],
+        )
+        scaled = np.where(family.pooled.exposures > 0, candidate.on_scale(family.features), np.nan)
+        return Built([candidate], scaled, self.scale_title)
+
+    def distribution(
+        self, matrix: IncompleteMatrix, basis: Basis, settings: Settings
+    ) -> CountDistribution:
+        return PatternCounts(matrix, basis.at_groups, self.has_amplitudes)
+
+    def moments(self, prepared: Prepared, fit: Fitted, cluster: int, seen: Means) -> Moments:
+        rows, counts = prepared.rows[seen.genes], seen.counts
+        amplitudes = np.ones((len(rows), 1))
+        if self.has_amplitudes:
+            # A scaled shape is the log profile divided by the gene's amplitude.
+            spreads = np.nanstd([prepared.profiles[rows], seen.scaled], axis=2)
+            amplitudes = np.log(2) * (spreads[0] / (spreads[1] + 1e-9))[:, None]
+        curve = prepared.basis(centred=True).at_groups @ fit.mixture.components[cluster]
+        shapes, stray = np.exp(amplitudes * curve), np.expm1(fit.mixture.shared[0] * amplitudes**2)
+        dispersions = prepared.dispersions[rows, None] * seen.shares + stray
+
+        # The level is each gene's own: a mean of its groups, weighted by their precision.
+        rough = shapes * np.nanmean(counts / shapes, axis=1, keepdims=True)
+        precisions = 1 / (1 / (np.maximum(rough, 1e-9) * seen.depths) + dispersions)
+        leverages = precisions / np.nansum(precisions, axis=1, keepdims=True)
+        means = shapes * np.nansum(leverages * counts / shapes, axis=1, keepdims=True)
+        return Moments(means, dispersions, 1 - leverages)
+
+
+MODEL = PatternModel()

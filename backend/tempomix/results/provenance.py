@@ -1,0 +1,78 @@
+"""What made a fit. It is written down at the time, as the software and its defaults will change."""
+
+import platform
+
+import numba
+import numpy as np
+import scipy
+
+from tempomix import __version__
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.models.registry import model_named
+from tempomix.notes import Note
+from tempomix.preparation.prepared import Prepared, Status
+from tempomix.results.result import Result
+
+_ALGORITHMS = {
+    "auto": "the EM algorithm with SQUAREM acceleration ([Varadhan and Roland 2008])",
+    "em": "the EM algorithm",
+    "emqn5": "5 EM steps followed by quasi-Newton (L-BFGS-B) steps ([Chu 2014])",
+    "emqn10": "10 EM steps followed by quasi-Newton (L-BFGS-B) steps ([Chu 2014])",
+    "direct": "quasi-Newton (L-BFGS-B) steps",
+}
+_STARTS = {
+    "auto": "the best of several short runs, begun from k-means partitions and from "
+    "rearrangements of earlier fits",
+    "True": "given values",
+}
+
+
+def running_versions() -> dict[str, str]:
+    return {
+        "Tempomix": __version__,
+        "Python": platform.python_version(),
+        "NumPy": np.__version__,
+        "SciPy": scipy.__version__,
+        "Numba": numba.__version__,
+    }
+
+
+def fitting_methods(
+    prepared: Prepared, settings: Settings, covariance: str | None
+) -> tuple[Note, ...]:
+    model = model_named(settings.model).description(settings, covariance)
+    start = _STARTS.get(settings.start, f"the start {settings.start} ([Chu 2014])")
+    some_failed = (prepared.status[prepared.rows] != Status.CLUSTERED).any()
+    where = " in each condition" * (len(prepared.layout.conditions) > 1)
+    return (
+        Note.worded("model", f"In all, {len(prepared.rows):,} genes were clustered with {model}."),
+        *[Note.of("placed")] * bool(some_failed),
+        Note.of("curve", where=where, curve=_curve(prepared)),
+        Note.worded(
+            "search",
+            f"The likelihood was maximised by {_ALGORITHMS[settings.algorithm]}, from {start} "
+            f"(random seed {settings.seed}).",
+        ),
+        Note.of("assignment"),
+    )
+
+
+def _curve(prepared: Prepared) -> str:
+    if prepared.curve == "polynomial":
+        degree = min(prepared.degree or 2, prepared.layout.design.n_times - 1)
+        return f"a polynomial of degree {degree} in time"
+    return (
+        "free at each time point"
+        if prepared.curve == "points"
+        else "a natural cubic spline in time"
+    )
+
+
+def notes_of(result: Result) -> tuple[str, ...]:
+    return (*result.experiment.notes, *map(str, result.prepared.notes + result.notes))
+
+
+def settings_as_fitted(result: Result) -> Settings:
+    """With the numbers of clusters that were really fitted, in place of those asked for."""
+    ends = dict.fromkeys(str(fit.n_clusters) for fit in (result.fits[0], result.fits[-1]))
+    return result.settings.model_copy(update={"clusters": "-".join(ends)})

@@ -1,0 +1,104 @@
+"""A fit's clusters: what they are like, and what users call them."""
+
+from typing import Annotated
+
+import numpy as np
+from fastapi import APIRouter, Depends, Path
+from pydantic import BaseModel, ConfigDict, Field
+
+from tempomix.figures.panel import lines_per_condition
+from tempomix.figures.theme import cluster_color
+from tempomix.figures.time_axis import condition_dash
+from tempomix.figures.traces import ClusterNames
+from tempomix.models.model import ScaleName
+from tempomix.results.descriptions import describe_clusters
+from tempomix.results.scales import scale_titles
+from tempomix.server.api.dependencies import AnalysisDep, FitDep, ResultDep, StoreDep
+
+router = APIRouter(prefix="/analyses/{analysis_id}/fits/{n_clusters}", tags=["clusters"])
+
+
+class ClusterName(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+    name: str = Field(max_length=120)
+    note: str = Field(max_length=5000)
+
+
+class Cluster(ClusterName):
+    cluster: int
+    color: str
+    n_genes: int
+    proportion: float
+    description: str
+
+
+class Condition(BaseModel):
+    name: str
+    dash: str
+
+
+class ScaleOnOffer(BaseModel):
+    name: ScaleName
+    title: str
+
+
+class Clusters(BaseModel):
+    clusters: list[Cluster]
+    n_unassigned: int = Field(description="Genes left to the noise component.")
+    conditions: list[Condition]
+    scales: list[ScaleOnOffer] = Field(description="The first is that of the fitted curves.")
+    most_lines: int = Field(description="How many of a cluster's genes a panel draws at most.")
+    has_bands: bool
+    has_imputed: bool
+
+
+def _names(analysis: AnalysisDep, fit: FitDep, store: StoreDep) -> ClusterNames:
+    return {cluster: row.name for cluster, row in store.cluster_names(analysis.id, fit).items()}
+
+
+NamesDep = Annotated[ClusterNames, Depends(_names)]
+
+
+@router.get("/clusters")
+def list_clusters(
+    analysis: AnalysisDep, result: ResultDep, fit: FitDep, store: StoreDep
+) -> Clusters:
+    named = store.cluster_names(analysis.id, fit)
+    sizes = np.bincount(fit.labels, minlength=fit.n_clusters + 1)
+    return Clusters(
+        clusters=[
+            Cluster(
+                cluster=cluster,
+                color=cluster_color(cluster),
+                n_genes=sizes[cluster],
+                proportion=fit.proportions[cluster - 1],
+                description=description,
+                name=named[cluster].name if cluster in named else "",
+                note=named[cluster].note if cluster in named else "",
+            )
+            for cluster, description in enumerate(describe_clusters(result, fit), start=1)
+        ],
+        n_unassigned=sizes[0],
+        conditions=[
+            Condition(name=name, dash=condition_dash(index))
+            for index, name in enumerate(result.prepared.layout.conditions)
+        ],
+        scales=[ScaleOnOffer(name=key, title=title) for key, title in scale_titles(result).items()],
+        most_lines=lines_per_condition(result),
+        has_bands=np.isfinite(fit.trajectory_records["lower"]).any(),
+        has_imputed=result.experiment.filled is not None and result.experiment.filled.any(),
+    )
+
+
+@router.put("/clusters/{cluster}")
+def name_cluster(
+    analysis: AnalysisDep,
+    fit: FitDep,
+    cluster: Annotated[int, Path(ge=1)],
+    texts: ClusterName,
+    store: StoreDep,
+) -> ClusterName:
+    """Give a cluster a name and a note, for everyone who opens this fit."""
+    store.name_cluster(analysis.id, fit, cluster, texts.name, texts.note)
+    return texts

@@ -1,0 +1,69 @@
+"""From format 1, of Tempomix 0.1.0, to format 2."""
+
+from typing import Any
+
+from tempomix.io.dataset import Dataset
+from tempomix.notes import Note
+from tempomix.results.fits import new_cluster_ids, new_fit_id
+from tempomix.results.provenance import fitting_methods
+from tempomix.results.result import Fit, Result
+from tempomix.server.store.outline import Outline
+from tempomix.server.store.upgrades.format_1_analysis import Format1Analysis
+
+Plain = dict[str, Any]
+
+_COUNT_OF_REPEATS = {"stability": "n_resamples", "multiple imputation": "n_draws"}
+
+
+def row(table: str, columns: Plain) -> Plain:
+    if table == "jobs" and (outline := columns["outline"]):
+        return columns | {"outline": outline | {"scores": list(map(_score, outline["scores"]))}}
+    if table == "studies" and (count := _COUNT_OF_REPEATS.get(columns["kind"])):
+        asked = columns["parameters"]
+        repeats = {"fit_id": new_fit_id(**asked["fit"]), "n_repeats": asked[count]}
+        return columns | {"kind": columns["kind"].replace(" ", "-"), "parameters": repeats}
+    if table == "cluster_names":
+        fit_id = new_fit_id(columns["n_clusters"], columns["covariance"])
+        cluster_id = new_cluster_ids(fit_id, columns["cluster"])[-1]
+        return {name: columns[name] for name in ("analysis_id", "name", "note")} | {
+            "cluster_id": cluster_id
+        }
+    return columns
+
+
+def value(kind: Any, plain: Any, context: Any) -> Any:
+    if kind is Result:
+        return _result(plain, *context)
+    return _fit(plain, context) if kind is Fit else plain
+
+
+def _score(score: Plain) -> Plain:
+    flaws = [vars(Note("format 1", text)) for text in score["flaws"]]
+    return score | {"id": new_fit_id(score["n_clusters"], score["covariance"]), "flaws": flaws}
+
+
+def _fit(fit: Plain, result: Result) -> Plain:
+    score = _score(fit["score"])
+    return fit | {
+        "score": score,
+        "cluster_ids": new_cluster_ids(score["id"], score["n_clusters"]),
+        "methods": fitting_methods(result.prepared, result.settings, score["covariance"]),
+    }
+
+
+def _result(result: Plain, outline: Outline, dataset: Dataset) -> Plain:
+    experiment, old = result["experiment"], dict(result["prepared"])
+    design = {name.replace("cell", "group"): part for name, part in old["layout"]["design"].items()}
+    old["layout"] = old["layout"] | {"design": design}
+    scaled, scale, texts = old.pop("scaled"), old.pop("scale"), old.pop("notes")
+    values = dataset.values if "values" in outline.as_uploaded else experiment["values"]
+    analysis = Format1Analysis(experiment | {"values": values}, result["settings"], old, outline)
+    n_own = len(texts) - len(result["edits"])
+    return result | {
+        "experiment": experiment | {"methods": analysis.imputation()},
+        "prepared": old | analysis.decisions() | {"notes": analysis.notes(texts[:n_own])},
+        "scaled": scaled,
+        "scale": scale,
+        "notes": [Note("edit", text) for text in texts[n_own:]],
+        "versions": {"Tempomix": outline.software_version},
+    }

@@ -1,0 +1,1 @@
+"""The distributions that a cluster can have."""

@@ -1,0 +1,1 @@
+"""Fitting any finite mixture: the driver, its starts, and standard errors."""

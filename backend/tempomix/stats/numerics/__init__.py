@@ -1,0 +1,1 @@
+"""Compiled arithmetic, threads and small array tools that the statistics stand on."""

@@ -1,0 +1,1 @@
+"""Simulated experiments whose truth is known."""
