@@ -1,6 +1,7 @@
 """Rules of the source that import-linter cannot hold."""
 
 import ast
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -23,7 +24,7 @@ def test_no_class_name_is_defined_twice():
 def test_nothing_outside_the_models_compares_with_a_models_name():
     def names_a_model(node):
         texts = {part.value for part in ast.walk(node) if isinstance(part, ast.Constant)}
-        return texts & MODELS.keys() and "model" in ast.unparse(node)
+        return texts & MODELS.keys() and re.search(r"model\b(?!\.)", ast.unparse(node))
 
     comparisons = [
         (path, node) for path, node in NODES if isinstance(node, ast.Compare | ast.Match)

@@ -9,7 +9,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-import tempomix
 from scripts import document_settings
 
 ROOT = Path(__file__).parents[1]
@@ -44,7 +43,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_tutorial_gives_the_same_genes_in_the_shell_and_in_python(tmp_path):
     tutorial, found = (ROOT / "docs" / "tutorial.md").read_text(), []
-    path = {"PATH": f"{tempomix.parent}{os.pathsep}{os.environ['PATH']}"}
+    path = {"PATH": f"{TEMPOMIX.parent}{os.pathsep}{os.environ['PATH']}"}
     for language, runner in {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}.items():
         script = re.search(f"```{language}\n(.*?)```", tutorial, re.DOTALL)[1]
         (folder := tmp_path / language).mkdir()

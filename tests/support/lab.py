@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 import yaml
 
-import tempomix
 from tests.support.server import Server, free_port, stop, wait_for
 
 ROOT = Path(__file__).parents[2]
@@ -36,7 +35,7 @@ class Lab:
         self.server = Server(folder, port=self.ports["8000"], **config)
         for name, value in SERVICES["api"]["environment"].items():
             self.server.environment.setdefault(name, self.here(value))
-        self.server.environment["PATH"] = f"{tempomix.parent}{os.pathsep}{os.environ['PATH']}"
+        self.server.environment["PATH"] = f"{TEMPOMIX.parent}{os.pathsep}{os.environ['PATH']}"
 
     def here(self, text):
         """A string of the compose file, with this lab's hosts, ports and folder."""

@@ -111,7 +111,7 @@ class Findings:
         if isinstance(study, InstantStudy):
             return self.outcomes.get(study) or study.compute(self.result, self.fit)  # says why not
         if study not in self.asked:
-            raise InputError(f"This fit's {study.name} has not been asked for, or is not done yet.")
+            raise InputError(f"This fit has no {study.name} study. {study.advice}")
         return self.asked[study]
 
     def _columns_for(self, table: str) -> list[pd.DataFrame]:

@@ -84,6 +84,8 @@ class Study(Generic[Outcome]):
     methods: Callable[[Outcome], list[Note]] = lambda _: []
     obstacle: Callable[[Experiment, Settings], str | None] = lambda *_: None
     """Why it will be of no use, as far as can be told before the fit."""
+    advice: str = "Run it first, and wait until it is done."
+    """For one who wants its table or figure from a fit that has none."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

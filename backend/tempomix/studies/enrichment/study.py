@@ -39,6 +39,7 @@ def _methods(enrichment: Enrichment) -> list[Note]:
 ENRICHMENT = Study(
     name="enrichment",
     order=30,
+    advice="Name a collection of gene sets.",
     tables={
         "enrichment": Table(
             "Each set's overlap with each cluster, with p and q", lambda found: found.table
