@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from scripts import document_settings
+from tests.support.server import TEMPOMIX
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Self
 
 _CITATION = re.compile(r"\[(.+?)\]")
+_GENE = re.compile(r"\b[Gg]ene(?=s?\b)")
 
 
 @dataclass(frozen=True)
@@ -21,14 +22,23 @@ class Note:
     citations: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, code: str, **parameters: object) -> Self:
-        return cls.worded(code, _WORDING[code], **parameters)
+    def of(cls, code: str, noun: str = "gene", **parameters: object) -> Self:
+        return cls.worded(code, _WORDING[code], noun, **parameters)
 
     @classmethod
-    def worded(cls, code: str, template: str, **parameters: object) -> Self:
-        """For a model or study that brings its own words. Square brackets mark a citation."""
-        text = _CITATION.sub(r"\1", template).format(**parameters)
-        return cls(code, text, _ADVICE.get(code, ""), tuple(_CITATION.findall(template)))
+    def worded(cls, code: str, template: str, noun: str = "gene", **parameters: object) -> Self:
+        """For a model or study that brings its own words. Square brackets mark a citation.
+
+        Templates speak of genes, and `noun` says what the rows of this matrix are.
+        """
+        plain = _CITATION.sub(r"\1", template)
+        plain = _GENE.sub(lambda word: noun.title() if word[0].istitle() else noun, plain)
+        return cls(code, plain.format(**parameters), citations=tuple(_CITATION.findall(template)))
+
+    @property
+    def is_warning(self) -> bool:
+        """Whether the user must not miss it."""
+        return self.code in _WARNINGS
 
     def __str__(self) -> str:
         return f"{self.text} {self.advice}" if self.advice else self.text
@@ -39,29 +49,48 @@ _MODERATED = (
     "with variances shrunk by empirical Bayes ([Smyth 2004]), with control of the false discovery "
     "rate ([Benjamini and Hochberg 1995])."
 )
-_RATIOS = (
-    "Size factors were estimated by the median of ratios ([Anders and Huber 2010]; over the least "
-    "variable half, quarter or eighth of the genes, if one of those was flat)"
+
+_RATIOS = "Size factors were estimated by the median of ratios ([Anders and Huber 2010])"
+
+_UNTESTED = (
+    "There are no replicates, and change could not be told from noise in these data, so the genes "
+    "are untested and their clusters may reflect noise."
 )
+_WARNINGS = {"untested", "untested movers", "outlying sample", "fitted as asked"}
 
 _WORDING = {
+    # Reading.
+    "summed": "The counts of {n_transcripts:,} transcripts were summed by gene.",
+    "length-scaled": "Estimated counts were corrected for differences in effective length between "
+    "samples, as tximport's lengthScaledTPM does ([Soneson et al. 2015]).",
+    "not length-scaled": "No correction for transcript length was applied.",
+    "rounded": "Estimated counts were rounded to the nearest integer.",
+    "exchanged": "The labels of {pairs} were exchanged, as each lay among the other's replicates.",
     # Preparing the genes.
     "no size factors": "No correction for sequencing depth was applied.",
     "given size factors": "Size factors were given in the sample sheet.",
     "library sizes": "Size factors were proportional to the library sizes in the sample sheet.",
     "ratios": _RATIOS + " before any gene was set aside.",
+    "ratios of flat genes": _RATIOS + " over the {n_flat:,} least variable genes, which were flat.",
     "ratios of controls": _RATIOS + " from {controls}.",
     "no depth": "Continuous values have no sequencing depth, so none was corrected for.",
     "test of counts": _TESTED + "a quasi-likelihood F test ([Lund et al. 2012]) " + _MODERATED,
     "test of values": _TESTED + "an F test " + _MODERATED,
-    "no replicates": "There are no replicates, so each gene's noise was measured from its scatter "
-    "about a smooth curve. A change at a single time point cannot be told from noise.",
-    "not tested": "There are no replicates, and a test against a smooth curve would not have told "
-    "flat genes from real patterns here, so none was applied.",
+    "no replicates": "There are no replicates, so noise was estimated across genes, from the "
+    "principal directions in which they vary least. The q-values ([Storey 2002]) are approximate, "
+    "as a quirk of one sample that many genes share counts as change.",
+    "untested": _UNTESTED,
+    "untested movers": _UNTESTED + " The {n_moving:,} that move most were selected.",
+    "not standardised": "There are no replicates and genes were not standardised, so they are "
+    "untested.",
+    "outlying sample": "Sample {sample} accounts for {n_own:,} of the {n_all:,} genes whose change "
+    "rests on one replicate.",
+    "fitted as asked": "Of the {n_listed:,} listed genes, {n_passed:,} passed the filter. All were "
+    "fitted as asked, so the clusters may reflect noise.",
     "batches": "Each gene was adjusted for the {n_batches} batches or donors.",
     "replicates as batches": "Samples with the same replicate label ({labels}) resemble one "
     "another across time, as those of one donor or batch do, so each gene was adjusted for that.",
-    "genes not found": "{n_genes:,} of the genes named are not in the matrix: {names}",
+    "genes not found": "{n_missing:,} of the genes named are not in the matrix: {names}",
     "imputed": "{cells} ({percent:.3g}%) {were} filled with {filler} (method {method}).",
     # Fitting.
     "transform": "The Gaussian model saw each gene's {scale}.",
@@ -72,6 +101,7 @@ _WORDING = {
     "those for every covariance.",
     "placed": "Genes with little evidence of change were placed in clusters but did not shape "
     "them.",
+    "no change": "No more genes changed than chance would explain, so no clusters were sought.",
     "curve": "A cluster's curve{where} was {curve}.",
     "assignment": "Each gene was assigned to its cluster of highest posterior probability. Bands "
     "are pointwise 95% confidence intervals of a cluster's curve.",
@@ -88,4 +118,3 @@ _WORDING = {
     "flat cluster": "cluster {cluster} may be just flat genes that slipped through the test of "
     "change",
 }
-_ADVICE = {"not tested": "To drop weak responses, set a least fold change."}

@@ -1,13 +1,17 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
 
 from tempomix.experiment.example import as_experiment
 from tempomix.experiment.layout import lay_out
 from tempomix.experiment.quality.qc import check_samples
+from tempomix.experiment.reading.build import build_experiment
+from tempomix.experiment.settings.analysis import Settings
 from tempomix.figures.qc import correlation_figure, depth_figure, pca_figure
+from tempomix.io.dataset import read_dataset
 from tempomix.stats.simulation.counts import realistic_experiment
 from tests.support.figures import validated
 from tests.support.uploads import read
@@ -18,8 +22,12 @@ def simulated(seed=0, **design):
 
 
 def flagged(experiment, values=None):
-    experiment = experiment if values is None else replace(experiment, values=values)
-    return {verdict.sample: verdict.kind for verdict in check_samples(experiment).verdicts}
+    names = [sample.name for sample in experiment.samples]
+    matrix = pd.DataFrame(
+        experiment.values if values is None else values, experiment.genes["gene"], names
+    )
+    read = build_experiment(read_dataset(matrix), Settings())
+    return {verdict.sample: verdict.kind for verdict in check_samples(read).verdicts}
 
 
 def column(experiment, name):

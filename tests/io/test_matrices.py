@@ -183,7 +183,7 @@ def test_missing_is_not_zero_and_an_empty_sample_is_excluded():
     inspection = describe(experiment)
     assert (inspection.n_missing, [s.total for s in inspection.samples]) == (4, [2, 0, 5, 10])
     assert field(experiment, "included") == [True, False, True, True]
-    assert "0h_2: there are no reads" in experiment.warnings[0]
+    assert "0h_2: It has no reads" in experiment.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -203,7 +203,7 @@ def test_samples_in_rows_get_a_question(text, sheet):
 
 def test_a_time_point_with_nothing_observed_is_named():
     warnings = read("id,0h,1h,2h,3h|a,1,NA,3,4|b,4,,6,7").warnings
-    assert "1h: every cell is missing" in warnings[0]
+    assert "1h: Every cell is missing" in warnings[0]
     assert "time point 1 hour" in warnings[1]
 
 

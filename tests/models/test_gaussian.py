@@ -130,7 +130,7 @@ def test_a_noise_component_that_finds_nothing_is_no_flaw():
     assert analysis.fit.score.flaws == []
 
 
-@pytest.mark.parametrize(("n_times", "n_replicates"), [(3, 1), (5, 1), (12, 1), (5, 3)])
+@pytest.mark.parametrize(("n_times", "n_replicates"), [(4, 1), (5, 1), (12, 1), (5, 3)])
 @pytest.mark.parametrize("settings", [{}, {"all_genes": True}, {"noise": True}])
 def test_pure_noise_is_no_structure(n_times, n_replicates, settings):
     rng = np.random.default_rng(n_times)

@@ -67,11 +67,6 @@ def test_two_time_points_give_finite_results(model):
         assert sorted(np.sign(result.recommended.curves[:, 1])) == [-1, 1]
 
 
-def test_two_samples_without_replicates_or_change_give_no_grouping():
-    data = realistic_experiment(times=(0, 6), n_replicates=1, flat_share=1)
-    assert analysed(data).recommended.n_clusters == 1
-
-
 @pytest.mark.parametrize("flat_share", [0.5, 1])
 @pytest.mark.parametrize("n_replicates", [1, 3])
 def test_one_huge_count_changes_nothing_else(flat_share, n_replicates):

@@ -30,7 +30,7 @@ def test_gaps_are_the_same_as_dropping_the_samples():
     values[:3, :10] = np.nan
     tester = ValueChangeTest(values, DESIGN)
     batches = np.eye(3)[BATCHES][:, 1:]
-    found = tester._regress(tester.course, batches)
+    found = tester._regress([tester.course], batches)
     predictors = np.hstack([np.eye(5)[DESIGN.group_of_sample], batches])
     for gene, column in enumerate(values.T):
         seen = ~np.isnan(column)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.server import Server, free_port, stop, wait_for
+from tests.support.server import TEMPOMIX, Server, free_port, stop, wait_for
 
 ROOT = Path(__file__).parents[2]
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]

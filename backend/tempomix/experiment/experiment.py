@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 from pydantic import BaseModel
@@ -31,6 +31,17 @@ class Question(BaseModel):
     """As typed on the command line, for the proposed answer."""
     choices: list[Choice] = []
     """The proposed answer comes first. Empty if only the user can know."""
+
+
+VerdictKind = Literal["failed", "odd", "swapped", "shallow"]
+
+
+class Verdict(BaseModel):
+    """What is amiss with a sample."""
+
+    sample: str
+    kind: VerdictKind
+    text: str
 
 
 @dataclass(frozen=True)
@@ -63,8 +74,18 @@ class Experiment:
     """`values` as uploaded, if they were estimated counts with decimals."""
     stages: tuple[str, ...] = ()
     """The names of times 1, 2, 3... in a course of ordered stages."""
+    noun: str = "gene"
+    """What a row is: a gene or a transcript."""
     methods: tuple[Note, ...] = ()
     """What was done to the uploaded values, for a methods paragraph."""
+    verdicts: tuple[Verdict, ...] = ()
+    """At most one for each sample."""
+
+    @property
+    def verdict_kinds(self) -> list[VerdictKind | None]:
+        """One for each sample; None if it looks fine or was not judged."""
+        kinds = {verdict.sample: verdict.kind for verdict in self.verdicts}
+        return [kinds.get(sample.name) for sample in self.samples]
 
     def rows_of(self, names: Iterable[str]) -> tuple[IntArray, list[str]]:
         """The sorted rows of the genes with these ids or symbols, and the names not found."""

@@ -89,7 +89,11 @@ class Findings:
             [(s.name, s.time, s.condition, s.replicate, s.batch) for s in samples],
             columns=["sample", "time", "condition", "replicate", "batch"],
         )
-        return table.dropna(axis=1, how="all").assign(size_factor=factors)
+        return table.dropna(axis=1, how="all").assign(
+            size_factor=factors,
+            used=~np.isnan(factors),
+            verdict=pd.array(self.result.experiment.verdict_kinds, dtype="str"),
+        )
 
     @property
     def tables(self) -> dict[str, str]:

@@ -25,6 +25,7 @@ _REASONS = {
     Status.LOW_COUNT: "never reached a mean normalised count of {min_count:g}",
     Status.NO_CHANGE: "did not change at a false discovery rate of {fdr:g}",
     Status.SMALL_CHANGE: "changed less than {min_fold_change:g}-fold",
+    Status.ONE_REPLICATE: "owed most of their change to one outlying replicate",
 }
 
 
@@ -64,7 +65,8 @@ def _data(result: Result) -> Iterator[Note | str]:
     program, *others = (f"{name} {version}" for name, version in result.versions.items())
     libraries = ", ".join(others)
     yield (
-        f"The {_VALUES[experiment.value_kind]} of {counted(len(experiment.genes), 'gene')} in "
+        f"The {_VALUES[experiment.value_kind]} of "
+        f"{counted(len(experiment.genes), experiment.noun)} in "
         f"{len(layout.columns)} samples, at {len(times)} time points ({span})"
         f"{conditions * (len(layout.conditions) > 1)}, were analysed with {program}"
         f"{f' ({libraries})' * bool(libraries)}."
@@ -85,6 +87,8 @@ def _set_aside(result: Result) -> Iterator[Note | str]:
     wording = dict(_REASONS)
     if result.experiment.value_kind != "counts":
         wording[Status.LOW_COUNT] = "were weakly expressed (setting min_count = {min_count:g})"
+    if settings.min_fold_change == 1:
+        wording[Status.SMALL_CHANGE] = "moved less than those selected"
     if not np.isfinite(prepared.q_values).any():
         wording[Status.NO_CHANGE] = "were constant"
     set_aside = np.bincount(np.delete(prepared.status, prepared.rows), minlength=len(Status))
@@ -94,12 +98,12 @@ def _set_aside(result: Result) -> Iterator[Note | str]:
         if set_aside[status]
     ]
     if reasons:
-        yield f"Of the genes, {'; '.join(reasons)}; these were set aside."
+        yield f"Of the {prepared.noun}s, {'; '.join(reasons)}; these were set aside."
 
 
 def _clustering(result: Result, fit: Fit) -> Iterator[Note | str]:
     if result.recommendation.no_change:
-        yield "No more genes changed than chance would explain, so no clusters were sought."
+        yield Note.of("no change", result.prepared.noun)
         return
     yield from fit.methods
     if result.edits:

@@ -20,6 +20,10 @@ REFERENCES = {
     "Smyth 2004": "Smyth GK (2004). Linear models and empirical Bayes methods for assessing "
     "differential expression in microarray experiments. Statistical Applications in Genetics and "
     "Molecular Biology 3:3.",
+    "Soneson et al. 2015": "Soneson C, Love MI, Robinson MD (2015). Differential analyses for "
+    "RNA-seq: transcript-level estimates improve gene-level inferences. F1000Research 4:1521.",
+    "Storey 2002": "Storey JD (2002). A direct approach to false discovery rates. Journal of the "
+    "Royal Statistical Society B 64:479–498.",
     "Varadhan and Roland 2008": "Varadhan R, Roland C (2008). Simple and globally convergent "
     "methods for accelerating the convergence of any EM algorithm. Scandinavian Journal of "
     "Statistics 35:335–353.",

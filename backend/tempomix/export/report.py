@@ -16,7 +16,7 @@ from tempomix.figures.heatmap import heatmap_figure
 from tempomix.figures.panels import panels_figure
 from tempomix.figures.theme import Figure, cluster_color, to_json
 from tempomix.preparation.prepared import Status
-from tempomix.results.provenance import notes_of
+from tempomix.results.provenance import notes_of, warnings_of
 
 _GENES_NAMED = 8
 
@@ -35,7 +35,8 @@ def report_html(findings: Findings) -> bytes:
         fit=fit,
         n_clustered=np.count_nonzero(fit.labels),
         set_aside={Status(code).label: n for code, n in enumerate(set_aside) if n},
-        notes=[note for note in notes_of(result) if note not in experiment.warnings],
+        notes=[note for note in notes_of(result) if note not in warnings_of(result)],
+        warnings=warnings_of(result),
         clusters=findings.clusters.to_dict("records"),
         color=cluster_color,
         typical_genes=_typical_genes(findings),

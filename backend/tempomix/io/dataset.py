@@ -15,9 +15,10 @@ import pandas as pd
 from pydantic import BaseModel
 
 from tempomix.errors import InputError
+from tempomix.io.matrices.lengths import length_scaled
 from tempomix.io.matrices.matrix import Matrix, read_matrix
 from tempomix.io.matrices.per_sample import read_files, tool_outputs
-from tempomix.io.matrices.transcripts import sum_transcripts
+from tempomix.io.matrices.transcripts import are_transcripts, sum_transcripts
 from tempomix.io.sheets.sample_sheet import LINE, is_sheet_header, read_sheet
 from tempomix.io.tables.grid import frame_grid
 from tempomix.io.tables.headers import distinct
@@ -60,6 +61,11 @@ class Dataset:
     files: UploadedFiles = field(default_factory=UploadedFiles)
     are_plain_counts: bool = False
     """Whether the parser has already shown every value to be a whole number, and not negative."""
+    are_transcripts: bool = False
+    n_summed: int = 0
+    """How many transcripts were summed into the rows, if any were."""
+    length_scaled: FloatArray | None = None
+    """The values corrected for effective length, if the files give that."""
 
     @property
     def checksum(self) -> str:
@@ -101,6 +107,7 @@ def read_dataset(
         used = set(map(id, [*tables, samples, transcripts]))
         if unused := [file.name for file in files if id(file) not in used]:
             matrix.notes.append(f"Did not use {listed(unused, 3)}.")
+    n_summed = 0 if transcripts is None else len(matrix.values)
     if isinstance(transcripts, pd.DataFrame):
         cells = [transcripts.columns, *transcripts.fillna("").to_numpy()]
         matrix = sum_transcripts(matrix, list(text_rows(cells)))
@@ -113,6 +120,14 @@ def read_dataset(
         counts=_short_names(counted_in), transcripts=_file_name(transcripts, "transcripts.tsv")
     )
     dataset = _dataset(name, matrix, files_named, digest)
+    dataset = replace(
+        dataset,
+        are_transcripts=not n_summed and are_transcripts(matrix),
+        n_summed=n_summed,
+        length_scaled=length_scaled(matrix.values, matrix.quantities)
+        if matrix.quantities
+        else None,
+    )
     return dataset if samples is None else with_sheet(dataset, samples)
 
 

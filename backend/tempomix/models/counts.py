@@ -15,15 +15,15 @@ from tempomix.models.model import Model
 from tempomix.models.registry import models_for
 from tempomix.preparation.prepared import Needs, Prepared
 from tempomix.stats.arrays import FloatArray
-from tempomix.stats.curves import Basis, CurveKind, curve_basis
+from tempomix.stats.curves import LONG_SERIES, Basis, CurveKind, curve_basis, spline_pieces
 from tempomix.stats.design import Design
 from tempomix.stats.imputation.counts import CountDistribution, posterior_draw, posterior_mean
 from tempomix.stats.imputation.matrix import IncompleteMatrix
 from tempomix.stats.imputation.mixtures import Fitter
 from tempomix.stats.imputation.simple import where_detected
 from tempomix.stats.mixture.family import expect
-
-_LONG_SERIES = 16
+from tempomix.stats.pooling import pool
+from tempomix.stats.testing.change import PRIOR_COUNT
 
 
 class CountModel(Model):
@@ -47,9 +47,15 @@ class CountModel(Model):
 
     def unfitted(self, matrix: IncompleteMatrix, settings: Settings) -> CountDistribution:
         """For a matrix that has not been prepared, with the curves that an analysis would have."""
-        curve = self._curve(matrix.design, settings)
-        basis = curve_basis(matrix.design, curve, settings.degree, self.by_shape)
-        return self.distribution(matrix, basis, settings)
+        design, degree = matrix.design, settings.degree
+        curve = self._curve(design, settings)
+        if not degree and curve == "spline" and design.n_times > LONG_SERIES:
+            factors = matrix.size_factors[:, None]
+            means = pool(matrix.values, factors, design, np.zeros(matrix.n_genes)).means
+            degree = spline_pieces(design, np.log(means + PRIOR_COUNT))
+        return self.distribution(
+            matrix, curve_basis(design, curve, degree, self.by_shape), settings
+        )
 
     def predict_missing(
         self, matrix: IncompleteMatrix, settings: Settings, fit: Fitter
@@ -80,4 +86,4 @@ class CountModel(Model):
             return settings.curve
         if not self.by_shape:
             return "polynomial"
-        return "spline" if design.n_times > _LONG_SERIES else "points"
+        return "spline" if design.n_times > LONG_SERIES else "points"

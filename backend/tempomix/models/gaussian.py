@@ -12,6 +12,7 @@ from tempomix.experiment.experiment import Experiment
 from tempomix.experiment.layout import Layout, lay_out
 from tempomix.experiment.settings.analysis import Covariance, Settings
 from tempomix.models.candidate import Candidate, Fitted
+from tempomix.models.flat_clusters import flat_clusters
 from tempomix.models.model import Built, Model
 from tempomix.models.pattern import PatternModel
 from tempomix.notes import Note
@@ -23,7 +24,7 @@ from tempomix.preparation.transforms import (
     transformed,
 )
 from tempomix.stats.arrays import FloatArray
-from tempomix.stats.curves import Basis
+from tempomix.stats.curves import LONG_SERIES, Basis
 from tempomix.stats.families.gaussian import STRUCTURES, curves_coincide, search_for
 from tempomix.stats.families.gaussian_family import GaussianFamily
 from tempomix.stats.families.gaussian_points import Points
@@ -44,6 +45,8 @@ class GaussianCandidate(Candidate):
     family: GaussianFamily
     group_names: list[str]
     by_shape: bool
+    is_long: bool
+    chances_of_flatness: FloatArray
 
     def similarities(self, curves: FloatArray) -> FloatArray | None:
         """Genes differ in their noise, so BIC can spend a core and a halo on one shape."""
@@ -65,6 +68,9 @@ class GaussianCandidate(Candidate):
         ]
         if not (flaws or equal) and curves_coincide(self.family, state):
             flaws.append(Note.of("same curve"))
+        # Over many time points a flat gene is far from every curve, and BIC gives those a cluster.
+        if self.by_shape and self.is_long:
+            flaws += flat_clusters(state, self.chances_of_flatness)
         return flaws
 
     def further_estimates(self, mixture: Mixture) -> list[tuple[int, str, float]]:
@@ -122,21 +128,25 @@ class GaussianModel(Model):
                     search=search_for(family),
                     group_names=names,
                     by_shape=recipe.standardizes,
+                    is_long=prepared.layout.design.n_times > LONG_SERIES,
+                    chances_of_flatness=prepared.chances_of_flatness[prepared.shaping],
                 )
             )
         unsuited = (
-            f"{len(prepared.shaping):,} genes at {len(names)} time points are not suited to the "
-            f"covariance {' or '.join(left_out)}"
+            f"{len(prepared.shaping):,} {prepared.noun}s at {len(names)} time points are not "
+            f"suited to the covariance {' or '.join(left_out)}"
         )
         if not candidates:
             raise InputError(f"{unsuited}. Choose a simpler one, or loosen the filter.")
 
         code = "log offset" if "log" in prepared.transform and prepared.log_offset else "transform"
-        notes = [Note.of(code, scale=recipe.scale, offset=prepared.log_offset)]
+        notes = [Note.of(code, prepared.noun, scale=recipe.scale, offset=prepared.log_offset)]
         if left_out:
             notes.append(Note.of("covariances left out", reason=unsuited))
         if points.space.rank < len(names):
-            notes.append(Note.of("subspace", rank=points.space.rank, n_dimensions=len(names)))
+            notes.append(
+                Note.of("subspace", prepared.noun, rank=points.space.rank, n_dimensions=len(names))
+            )
         return Built(candidates, scaled, recipe.scale, tuple(notes))
 
     def predict_missing(

@@ -8,6 +8,7 @@ import numpy as np
 from tempomix.experiment.settings.analysis import Settings
 from tempomix.models.candidate import Candidate, Fitted
 from tempomix.models.counts import CountModel
+from tempomix.models.flat_clusters import flat_clusters
 from tempomix.models.model import Built, Means, Moments, ScaleName
 from tempomix.notes import Note
 from tempomix.preparation.prepared import Prepared
@@ -43,18 +44,7 @@ class PatternCandidate(Candidate):
         shapes = np.linalg.qr(self.basis.at_groups)[0].T @ self.family.features
         if not tighter_than_chance(state.posteriors, shapes):
             return [Note.of("no tighter than chance")]
-        return self._flat_clusters(state)
-
-    def _flat_clusters(self, state: State) -> list[Note]:
-        """Noise has a shape too, so the test's false positives can gather in a cluster.
-
-        Such a cluster is hardly larger than their expected number, and has twice its share of them.
-        """
-        sizes, chances = state.posteriors.sum(axis=1), self.chances_of_flatness
-        flat = (sizes < 1.5 * chances.sum()) & (
-            state.posteriors @ chances > 2 * chances.mean() * sizes
-        )
-        return [Note.of("flat cluster", cluster=cluster + 1) for cluster in np.flatnonzero(flat)]
+        return flat_clusters(state, self.chances_of_flatness)
 
 
 class PatternModel(CountModel):

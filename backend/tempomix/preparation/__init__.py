@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tempomix.errors import InputError
 from tempomix.experiment.experiment import Experiment
 from tempomix.experiment.settings.analysis import Settings
 from tempomix.notes import Note
@@ -11,17 +12,29 @@ from tempomix.preparation.screening import Screening
 from tempomix.preparation.selection import select_genes
 from tempomix.preparation.transforms import log_offset
 from tempomix.preparation.value_screening import screen_values
+from tempomix.stats.arrays import FloatArray, IntArray
+from tempomix.stats.curves import LONG_SERIES, CurveKind, spline_pieces
+from tempomix.stats.design import Design
 from tempomix.stats.numerics.threads import single_threaded_blas
 
 _MOST_GENES_NAMED = 10
+_HIGHEST_POLYNOMIAL = 30
 
 
 def prepare(experiment: Experiment, settings: Settings, needs: Needs) -> Prepared:
+    if needs.curve == "polynomial" and (settings.degree or 0) > _HIGHEST_POLYNOMIAL:
+        raise InputError(f"degree: that of a polynomial must not be above {_HIGHEST_POLYNOMIAL}.")
     screening = screen(experiment, settings, needs)
-    status, clustered, shaping, no_change = select_genes(screening, settings, needs)
+    status, clustered, shaping, no_change, n_passed = select_genes(screening, settings, needs)
+    notes = [*screening.notes, *_genes_not_found(experiment, settings)]
+    if n_passed is not None:
+        counts = {"n_listed": len(clustered), "n_passed": n_passed}
+        notes.append(Note.of("fitted as asked", experiment.noun, **counts))
+    design = screening.layout.design
     effects = screening.batch_effects
     return Prepared(
         value_kind=experiment.value_kind,
+        noun=experiment.noun,
         layout=screening.layout,
         size_factors=screening.size_factors,
         status=screening.in_upload_order(status),
@@ -36,8 +49,8 @@ def prepare(experiment: Experiment, settings: Settings, needs: Needs) -> Prepare
         log_offset=log_offset(experiment, screening.layout),
         transform=needs.transform,
         curve=needs.curve,
-        degree=settings.degree,
-        notes=(*screening.notes, *_genes_not_found(experiment, settings)),
+        degree=settings.degree or _pieces(design, needs.curve, screening.profiles, shaping),
+        notes=tuple(notes),
         methods=screening.methods,
     )
 
@@ -51,10 +64,15 @@ def screen(experiment: Experiment, settings: Settings, needs: Needs) -> Screenin
     return screen_values(experiment, settings, test, needs.by_shape)
 
 
+def _pieces(design: Design, curve: CurveKind, profiles: FloatArray, genes: IntArray) -> int | None:
+    is_chosen = curve == "spline" and design.n_times > LONG_SERIES
+    return spline_pieces(design, profiles[:, genes]) if is_chosen else None
+
+
 def _genes_not_found(experiment: Experiment, settings: Settings) -> list[Note]:
     named = [*(settings.genes or ()), *(settings.control_genes or ())]
     if not named or not (misses := experiment.rows_of(named)[1]):
         return []
     ending = "…" if len(misses) > _MOST_GENES_NAMED else "."
     names = ", ".join(misses[:_MOST_GENES_NAMED]) + ending
-    return [Note.of("genes not found", n_genes=len(misses), names=names)]
+    return [Note.of("genes not found", experiment.noun, n_missing=len(misses), names=names)]

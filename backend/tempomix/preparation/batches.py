@@ -20,10 +20,10 @@ def batches_of(
         return None, []
     names, batches = np.unique([sample.batch or "" for sample in samples], return_inverse=True)
     if len(names) > 1:
-        return batches, [Note.of("batches", n_batches=len(names))]
+        return batches, [Note.of("batches", experiment.noun, n_batches=len(names))]
     names, batches = np.unique([sample.replicate or "" for sample in samples], return_inverse=True)
     if all(names) and np.bincount(batches).min() > 1 and tester.batches_matter(batches):
-        return batches, [Note.of("replicates as batches", labels=", ".join(names))]
+        return batches, [Note.of("replicates as batches", experiment.noun, labels=", ".join(names))]
     return None, []
 
 

@@ -9,11 +9,12 @@ from tempomix.notes import Note
 from tempomix.preparation.batches import batch_effects, batches_of
 from tempomix.preparation.normalization import size_factors_of
 from tempomix.preparation.prepared import PSEUDOCOUNT, Status
+from tempomix.preparation.replicates import without_lone_changes, without_replicates
 from tempomix.preparation.screening import Screening, describe_test, listed_genes
 from tempomix.stats.numerics.ordering import canonical_form
 from tempomix.stats.pooling import pool
-from tempomix.stats.testing.change import ChangeTest, offsets_of
-from tempomix.stats.testing.false_discovery import benjamini_hochberg
+from tempomix.stats.testing.change import PRIOR_COUNT, ChangeTest, offsets_of
+from tempomix.stats.testing.outliers import COUNT_OFFSET
 
 
 def screen_counts(experiment: Experiment, settings: Settings, test: bool = True) -> Screening:
@@ -42,10 +43,9 @@ def screen_counts(experiment: Experiment, settings: Settings, test: bool = True)
             batches, notes = batches_of(tester, experiment, settings, layout)
             change = tester.run(batches)
             dispersions[tested], p_values[tested] = change.dispersions, change.p_values
-            q_values[tested] = benjamini_hochberg(change.p_values)
-            methods.append(describe_test("test of counts", layout))
-            if design.n_groups == len(counts):
-                notes.insert(0, Note.of("no replicates"))
+            q_values[tested] = change.q_values
+            if np.isfinite(change.q_values).any():
+                methods.append(describe_test("test of counts", experiment, layout))
             if effects := batch_effects(batches, change, tested, n_genes, neutral=1):
                 offsets = offsets_of(size_factors, change.effects)
                 means[:, tested] = pool(tested_counts, offsets, design, change.dispersions).means
@@ -58,7 +58,12 @@ def screen_counts(experiment: Experiment, settings: Settings, test: bool = True)
     status[~listed] = Status.NOT_IN_LIST
     status[np.isnan(highest)] = Status.NO_DATA
     profiles = np.log2(means + PSEUDOCOUNT, dtype=np.float32)
-    return Screening(
+    screening = Screening(
         layout, order, size_factors, effects, means, profiles,
         dispersions, p_values, q_values, status, tuple(notes), tuple(methods),
     )  # fmt: skip
+    if not test:
+        return screening
+    if not design.is_replicated:
+        return without_replicates(screening, experiment, settings, np.log2(means + PRIOR_COUNT))
+    return without_lone_changes(screening, experiment, counts / size_factors[:, None], COUNT_OFFSET)

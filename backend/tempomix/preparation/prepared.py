@@ -30,6 +30,7 @@ class Status(IntEnum):
     LOW_COUNT = 4
     NO_CHANGE = 5
     SMALL_CHANGE = 6
+    ONE_REPLICATE = 7
 
     @property
     def label(self) -> str:
@@ -66,6 +67,8 @@ class Prepared:
     """Arrays over all genes are in upload order, and those over clustered genes follow `rows`."""
 
     value_kind: ValueKind
+    noun: str
+    """What a row is: a gene or a transcript."""
     layout: Layout
     size_factors: FloatArray
     """One for each of `layout.columns`."""
@@ -119,13 +122,19 @@ def log_like(values: FloatArray, offset: float | None) -> FloatArray:
     return values if offset is None else np.log2(values + offset)
 
 
+def adjusted(values: FloatArray, batches: BatchEffects | None, offset: float | None) -> FloatArray:
+    """Values that are not counts, less any batch effects."""
+    if not batches:
+        return values
+    logs = log_like(values, offset) - batches.by_sample
+    return logs if offset is None else np.maximum(np.exp2(logs) - offset, 0)
+
+
 def pool_values(
     values: FloatArray, design: Design, batches: BatchEffects | None, offset: float | None
 ) -> Pooled:
     """Sums of replicates that are not counts, on the scale of the upload."""
-    if batches:
-        logs = log_like(values, offset) - batches.by_sample
-        values = logs if offset is None else np.maximum(np.exp2(logs) - offset, 0)
+    values = adjusted(values, batches, offset)
     firsts = np.searchsorted(design.group_of_sample, np.arange(design.n_groups))
     observed = ~np.isnan(values)
     sums = np.add.reduceat(np.where(observed, values, 0), firsts)

@@ -8,12 +8,14 @@ from tempomix.experiment.experiment import Experiment
 from tempomix.experiment.layout import Layout
 from tempomix.experiment.settings.analysis import Settings
 from tempomix.notes import Note
-from tempomix.preparation.prepared import BatchEffects
+from tempomix.preparation.prepared import BatchEffects, Status
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 from tempomix.stats.testing.false_discovery import (
     FDR_TO_SHAPE_CLUSTERS,
+    benjamini_hochberg,
     chances_of_flatness,
     flat_share,
+    passed_by_chance,
 )
 
 
@@ -38,16 +40,22 @@ class Screening:
     methods: tuple[Note, ...]
 
     @property
+    def is_tested(self) -> bool:
+        return bool(np.isfinite(self.q_values).any())
+
+    @property
     def changing(self) -> BoolArray:
         """The genes that may shape clusters. Flat genes would make clusters out of their noise."""
-        share = flat_share(self.p_values[np.isfinite(self.p_values)])
-        return share * self.q_values <= FDR_TO_SHAPE_CLUSTERS
+        tested = np.isfinite(self.q_values)
+        p_values, changing = self.p_values[tested], self.status == Status.CLUSTERED
+        q_values = flat_share(p_values) * benjamini_hochberg(p_values)
+        changing[tested] = q_values <= FDR_TO_SHAPE_CLUSTERS
+        return changing & (self.status != Status.ONE_REPLICATE)
 
     @property
     def no_change(self) -> bool:
-        """Whether the genes that pass the test are so few that chance could have made them."""
-        n_passed = np.count_nonzero(self.q_values <= FDR_TO_SHAPE_CLUSTERS)
-        return bool(n_passed < np.clip(np.isfinite(self.q_values).sum() / 100, 3, 10))
+        q_values = np.where(self.status == Status.ONE_REPLICATE, 1, self.q_values)
+        return self.is_tested and passed_by_chance(q_values)
 
     def in_upload_order(self, values: np.ndarray) -> np.ndarray:
         """The same values with genes on the first axis."""
@@ -68,5 +76,6 @@ def listed_genes(experiment: Experiment, settings: Settings) -> BoolArray:
     return listed
 
 
-def describe_test(code: str, layout: Layout) -> Note:
-    return Note.of(code, across="time points" + " and conditions" * (len(layout.conditions) > 1))
+def describe_test(code: str, experiment: Experiment, layout: Layout) -> Note:
+    across = "time points" + " and conditions" * (len(layout.conditions) > 1)
+    return Note.of(code, experiment.noun, across=across)

@@ -8,19 +8,15 @@ from tempomix.experiment.settings.analysis import Settings
 from tempomix.notes import Note
 from tempomix.preparation.batches import batch_effects, batches_of
 from tempomix.preparation.normalization import no_size_factors, size_factors_of
-from tempomix.preparation.prepared import Status, log_like, pool_values
+from tempomix.preparation.prepared import Status, adjusted, log_like, pool_values
+from tempomix.preparation.replicates import without_lone_changes, without_replicates
 from tempomix.preparation.screening import Screening, describe_test, listed_genes
 from tempomix.preparation.transforms import is_constant, log_offset
-from tempomix.stats.arrays import BoolArray, FloatArray
 from tempomix.stats.numerics.ordering import canonical_form
-from tempomix.stats.testing.false_discovery import benjamini_hochberg
-from tempomix.stats.testing.value_change import ValueChangeTest, resembles_noise
+from tempomix.stats.testing.value_change import ValueChangeTest
 
 _COUNTS_PER_OFFSET = 10
 """The least count, 10 by default, stands for one offset of normalized values: 1 TPM, as a rule."""
-
-
-_LEAST_FLAT_SHARE = 0.2
 
 
 def screen_values(
@@ -47,24 +43,20 @@ def screen_values(
     effects, methods = None, [normalization]
 
     tested = np.flatnonzero(~low & ~is_constant(values))
-    has_replicates = design.n_groups < len(values)
+    # Without replicates the test goes by shapes, and would drop genes whose level was asked for.
+    if settings.transform and not by_shape and not design.is_replicated:
+        test, notes = False, [Note.of("not standardised", experiment.noun), *notes]
     has_batches = any(sample.batch or sample.replicate for sample in experiment.samples)
-    if len(tested) and (by_shape or has_replicates or has_batches):
+    if len(tested) and (test or has_batches):
         logs = log_like(values.take(tested, axis=1), offset)
         tester = ValueChangeTest(logs, design)
         batches, batch_notes = batches_of(tester, experiment, settings, layout)
         change = tester.run(batches)
         if effects := batch_effects(batches, change, tested, len(order), neutral=0):
-            logs = logs - effects.take(tested).by_sample
             means = pool_values(values, design, effects, offset).means
-        found = benjamini_hochberg(change.p_values)
-        if not has_replicates:
-            is_sound = by_shape and _are_flat(logs, found > settings.fdr)
-            notes.append(Note.of("no replicates" if is_sound else "not tested"))
-            test = test and is_sound
-        if test:
-            p_values[tested], q_values[tested] = change.p_values, found
-            methods.append(describe_test("test of values", layout))
+        if test and np.isfinite(change.q_values).any():
+            p_values[tested], q_values[tested] = change.p_values, change.q_values
+            methods.append(describe_test("test of values", experiment, layout))
         notes += batch_notes
 
     profiles = log_like(means, offset)
@@ -76,12 +68,12 @@ def screen_values(
     status[(highest == 0) & (offset is not None)] = Status.NEVER_DETECTED
     status[~listed] = Status.NOT_IN_LIST
     status[np.isnan(highest)] = Status.NO_DATA
-    return Screening(
+    screening = Screening(
         layout, order, size_factors, effects, means, profiles,
         dispersions, p_values, q_values, status, tuple(notes), tuple(methods),
     )  # fmt: skip
-
-
-def _are_flat(values: FloatArray, failed: BoolArray) -> bool:
-    """Without replicates the test fails any jagged pattern, so its verdict is itself checked."""
-    return bool(failed.mean() >= _LEAST_FLAT_SHARE) and resembles_noise(values.T[failed])
+    if not test:
+        return screening
+    if not design.is_replicated:
+        return without_replicates(screening, experiment, settings, profiles)
+    return without_lone_changes(screening, experiment, adjusted(values, effects, offset), offset)

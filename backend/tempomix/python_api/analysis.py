@@ -21,7 +21,7 @@ from tempomix.io.writing import write_files
 from tempomix.python_api.plots import Plots
 from tempomix.results.editing import apply_edit, edit_of
 from tempomix.results.flow import flow_table, series_of
-from tempomix.results.provenance import notes_of
+from tempomix.results.provenance import notes_of, warnings_of
 from tempomix.results.result import Edit, Result
 from tempomix.results.sweep import run_analysis
 from tempomix.studies.diagnostics.checks import mean_variance_table, settings_to_compare
@@ -33,6 +33,7 @@ from tempomix.studies.multiple_imputation.study import MULTIPLE_IMPUTATION
 from tempomix.studies.registry import study_named
 from tempomix.studies.stability.refits import Stability
 from tempomix.studies.stability.study import STABILITY
+from tempomix.wording import counted
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -55,6 +56,24 @@ class Analysis(Findings):
     def notes(self) -> tuple[str, ...]:
         """What was done to the upload and to its genes."""
         return notes_of(self.result)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Those of the notes that must not be missed, such as a sample that looks wrong."""
+        return warnings_of(self.result)
+
+    @property
+    def summary(self) -> str:
+        """How many genes are in how many clusters, and why this fit or what speaks against it."""
+        result = self.result
+        size = (
+            f"{(self.fit.labels > 0).sum():,} of {len(result.experiment.genes):,} "
+            f"{result.experiment.noun}s in {counted(self.n_clusters, 'cluster')} "
+            f"({self.settings.model} model)."
+        )
+        if self.fit is result.recommended:
+            return f"{size}\n{result.recommendation.reason}"
+        return "\n".join([size, *(f"Take care: {flaw}." for flaw in self.fit.score.flaws)])
 
     @property
     def plot(self) -> Plots:
@@ -182,14 +201,7 @@ class Analysis(Findings):
         )
 
     def __repr__(self) -> str:
-        result = self.result
-        summary = (
-            f"{(self.fit.labels > 0).sum():,} of {len(result.experiment.genes):,} genes in "
-            f"{self.n_clusters} cluster{'s' * (self.n_clusters > 1)} ({self.settings.model} model)."
-        )
-        if self.fit is result.recommended:
-            return f"{summary}\n{result.recommendation.reason}"
-        return "\n".join([summary, *(f"Take care: {flaw}." for flaw in self.fit.score.flaws)])
+        return "\n".join([self.summary, *(f"Warning: {text}" for text in self.warnings)])
 
 
 def _recommended(result: Result) -> Analysis:

@@ -105,7 +105,13 @@ def _reason(result: Result, gene: GeneRow) -> str | None:
         Status.LOW_COUNT: f"Its mean count reaches {settings.min_count:g} at no time point.",
         Status.NO_CHANGE: "It varies no more than noise would, at a false discovery rate of "
         f"{100 * settings.fdr:g}%.",
-        Status.SMALL_CHANGE: f"It changes less than {settings.min_fold_change:g}-fold.",
+        Status.SMALL_CHANGE: f"It changes less than {settings.min_fold_change:g}-fold."
+        if settings.min_fold_change > 1
+        else "No gene could be tested, and it is not among those that move most.",
+        Status.ONE_REPLICATE: "Most of its change rests on one sample, which is far from its "
+        "replicates.",
+        Status.ONE_REPLICATE: "Most of its change rests on one sample, which is far from its "
+        "replicates.",
     }.get(Status(result.prepared.status[gene.row]))
     if reason and gene.cluster:
         return f"{reason} It has a cluster only because one was asked for."

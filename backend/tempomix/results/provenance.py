@@ -45,15 +45,19 @@ def fitting_methods(
     some_failed = (prepared.status[prepared.rows] != Status.CLUSTERED).any()
     where = " in each condition" * (len(prepared.layout.conditions) > 1)
     return (
-        Note.worded("model", f"In all, {len(prepared.rows):,} genes were clustered with {model}."),
-        *[Note.of("placed")] * bool(some_failed),
+        Note.worded(
+            "model",
+            f"In all, {len(prepared.rows):,} genes were clustered with {model}.",
+            prepared.noun,
+        ),
+        *[Note.of("placed", prepared.noun)] * bool(some_failed),
         Note.of("curve", where=where, curve=_curve(prepared)),
         Note.worded(
             "search",
             f"The likelihood was maximised by {_ALGORITHMS[settings.algorithm]}, from {start} "
             f"(random seed {settings.seed}).",
         ),
-        Note.of("assignment"),
+        Note.of("assignment", prepared.noun),
     )
 
 
@@ -61,15 +65,20 @@ def _curve(prepared: Prepared) -> str:
     if prepared.curve == "polynomial":
         degree = min(prepared.degree or 2, prepared.layout.design.n_times - 1)
         return f"a polynomial of degree {degree} in time"
-    return (
-        "free at each time point"
-        if prepared.curve == "points"
-        else "a natural cubic spline in time"
-    )
+    if prepared.curve == "points":
+        return "free at each time point"
+    pieces = f" with up to {prepared.degree} pieces" if prepared.degree else ""
+    return f"a natural cubic spline in time{pieces}"
 
 
 def notes_of(result: Result) -> tuple[str, ...]:
     return (*result.experiment.notes, *map(str, result.prepared.notes + result.notes))
+
+
+def warnings_of(result: Result) -> tuple[str, ...]:
+    """Those of the notes that the user must not miss."""
+    own = [str(note) for note in result.prepared.notes + result.notes if note.is_warning]
+    return (*result.experiment.warnings, *own)
 
 
 def settings_as_fitted(result: Result) -> Settings:

@@ -17,6 +17,7 @@ from tempomix.models.candidate import Candidate
 from tempomix.models.registry import model_named, models_for
 from tempomix.preparation import prepare
 from tempomix.preparation.prepared import Prepared
+from tempomix.preparation.selection import GENES_PER_CLUSTER
 from tempomix.progress import Listener, Progress
 from tempomix.results.fits import describe_fit
 from tempomix.results.provenance import running_versions
@@ -29,7 +30,6 @@ from tempomix.stats.simulation.counts import realistic_experiment
 from tempomix.wording import counted
 
 _AUTO_AT_LEAST, _AUTO_AT_MOST, _AUTO_LOOK_AHEAD = 6, 20, 2
-_AUTO_GENES_PER_CLUSTER = 4
 _SHARE_OF_PREPARATION = 0.1
 _SECONDS_BETWEEN_REPORTS = 0.2
 _FEWEST_VALUES_FOR_THREADS = 15_000  # on fewer, they mostly wait for the interpreter
@@ -145,7 +145,7 @@ def _cluster_numbers(prepared: Prepared, settings: Settings) -> range:
     if prepared.no_change:
         return range(1, 2)
     if not asked:
-        return range(1, max(1, min(_AUTO_AT_MOST, n_genes // _AUTO_GENES_PER_CLUSTER)) + 1)
+        return range(1, max(1, min(_AUTO_AT_MOST, n_genes // GENES_PER_CLUSTER)) + 1)
     if asked[-1] > n_genes:
         raise InputError(
             f"Only {n_genes} genes are left to cluster, too few for {asked[-1]} clusters. "

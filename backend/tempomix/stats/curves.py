@@ -1,5 +1,6 @@
 """Curves through time as linear bases: a value per time point, a natural spline or a polynomial."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -8,9 +9,17 @@ from numpy.polynomial import Legendre, Polynomial, legendre
 
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 from tempomix.stats.design import SHARED, Design
+from tempomix.stats.numerics.profiles import directions
 
 CurveKind = Literal["points", "spline", "polynomial"]
 _POINTS_ON_A_SMOOTH_CURVE = 60
+LONG_SERIES = 16
+"""With more time points than this, a curve is smooth and the data choose its flexibility."""
+_FEWEST_PIECES = 4
+"""Enough for a delay, a rise, a fall and a rest, which a small cluster may need unnoticed."""
+_SHARE_LEFT_OUT = 0.005
+"""Of the genes' variance. A pattern that one gene in a hundred follows is still drawn."""
+_GENES_FOR_PIECES = 4000
 
 
 @dataclass(frozen=True)
@@ -77,12 +86,35 @@ def curve_basis(
     )
 
 
+def spline_pieces(design: Design, profiles: FloatArray) -> int:
+    """The fewest pieces with which a spline misses no course that these genes share.
+
+    `profiles` is (n_groups, n_genes) on a log-like scale, NaN where missing. The strongest course
+    that a spline misses is the first principal component of the genes' residuals.
+    """
+    shapes = directions(profiles.T[:: 1 + profiles.shape[1] // _GENES_FOR_PIECES])
+    products = shapes.T @ shapes
+    rank, length = sorted(shapes.shape)
+    # Most components are noise, whose largest is at the edge of the Marchenko-Pastur law.
+    noise = np.median(np.linalg.eigvalsh(products)[-rank:]) * (1 + np.sqrt(rank / length)) ** 2
+
+    def is_enough(pieces: int) -> bool:
+        basis = curve_basis(design, "spline", pieces).at_groups
+        leftover = np.linalg.svd(basis)[0][:, basis.shape[1] :]
+        missed = np.linalg.eigvalsh(leftover.T @ products @ leftover).max(initial=0)
+        return bool(missed <= noise + _SHARE_LEFT_OUT * len(shapes))
+
+    most = design.n_times - 1
+    return bisect_left(range(most), True, min(_FEWEST_PIECES, most), key=is_enough)
+
+
 def _curve(times: FloatArray, kind: CurveKind, degree: int | None) -> _Curve:
     if kind == "points" or len(times) == 1:
         return _Curve(times, np.eye(len(times)), np.eye(len(times)), _values_at(times))
 
     steps = max(2, _POINTS_ON_A_SMOOTH_CURVE // len(times))
     grid = np.append(np.linspace(times[:-1], times[1:], steps, endpoint=False).T, times[-1])
+    # A long series is given its pieces. Only those stored in format 1 still meet the bound of 12.
     default = 2 if kind == "polynomial" else min(len(times) // 2, 12)
     size = min(degree or default, len(times) - 1) + 1
     if kind == "spline":

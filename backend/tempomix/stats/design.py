@@ -33,6 +33,10 @@ class Design:
         return int(self.group_conditions.max()) + 1
 
     @property
+    def is_replicated(self) -> bool:
+        return self.n_groups < len(self.group_of_sample)
+
+    @property
     def n_times(self) -> int:
         """In the longest course."""
         return max(len(self.groups_of(condition)) for condition in range(self.n_conditions))

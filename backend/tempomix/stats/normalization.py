@@ -1,5 +1,7 @@
 """Size factors, which put samples of different sequencing depth on one scale."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tempomix.stats.arrays import FloatArray, IntArray
@@ -10,9 +12,20 @@ _ROUNDS = 8
 _FEWEST_STEADY_GENES = 100
 # By share of the genes. A smaller group is picked more tightly, and so looks rougher anyway.
 _LEAST_ROUGHNESS_OF_FLAT_GENES = {1 / 2: 0.85, 1 / 4: 0.925, 1 / 8: 0.96}
+_ENDS = (0.05, 0.95)  # quantiles that lie inside a group of an eighth of the genes
+
+
+class Depth(NamedTuple):
+    factors: FloatArray
+    n_flat_genes: int = 0
+    """The size of the group of flat genes that gave the factors, if one was found."""
 
 
 def median_of_ratios(counts: FloatArray) -> FloatArray:
+    return estimate_depth(counts).factors
+
+
+def estimate_depth(counts: FloatArray) -> Depth:
     """Factors with geometric mean 1 (Anders and Huber 2010), from (n_samples, n_genes) counts.
 
     A large group of genes that rises drags the median along, and the flat genes then seem to form
@@ -23,21 +36,25 @@ def median_of_ratios(counts: FloatArray) -> FloatArray:
     """
     ratios = _LogRatios(_reference_genes(counts))
     if not ratios.usable.any(axis=1).all():
-        return np.where(ratios.usable.any(axis=1), 1.0, np.nan)
+        return Depth(np.where(ratios.usable.any(axis=1), 1.0, np.nan))
     everyone = np.arange(ratios.logs.shape[1])
     factors: FloatArray = np.zeros(len(counts))
     # With gaps, a gene's mean leans on the depth of the samples that it has: a few rounds undo it.
     for _ in range(1 if ratios.usable.all() else 3):
         factors = ratios.medians(everyone, factors)
 
-    refined = factors
+    refined, ends = factors, list[FloatArray]()
     for share, least_roughness in _LEAST_ROUGHNESS_OF_FLAT_GENES.items():
-        if (n_steady := int(share * len(everyone))) >= _FEWEST_STEADY_GENES:
-            steady, refined = ratios.steadiest(n_steady, refined)
-            if ratios.roughness(steady, refined) > least_roughness:
-                factors = ratios.medians(steady, refined)
-                break
-    return np.exp(factors - factors.mean())
+        if (n_steady := int(share * len(everyone))) < _FEWEST_STEADY_GENES:
+            break
+        groups = [ratios.steadiest(n_steady, start) for start in (refined, *ends)]
+        steady, refined, _ = min(groups, key=lambda group: group.variance)
+        if ratios.roughness(steady, refined) > least_roughness:
+            factors = ratios.medians(steady, refined)
+            return Depth(np.exp(factors - factors.mean()), len(steady))
+        # The flat genes are outnumbered, so the median may lie among the genes of one response.
+        ends = ends or ratios.ends_of_main_response(factors)
+    return Depth(np.exp(factors - factors.mean()))
 
 
 def _reference_genes(counts: FloatArray) -> FloatArray:
@@ -47,6 +64,12 @@ def _reference_genes(counts: FloatArray) -> FloatArray:
     enough = min(_ENOUGH_GENES, len(zeros) // 4)
     genes = np.flatnonzero(zeros <= min(np.partition(zeros, enough)[enough], len(counts) - 1))
     return counts.take(genes[:: len(genes) // _MOST_GENES + 1], axis=1)
+
+
+class _Group(NamedTuple):
+    genes: IntArray
+    factors: FloatArray
+    variance: float
 
 
 class _LogRatios:
@@ -70,7 +93,13 @@ class _LogRatios:
         medians = (ratios[rows, (n_usable - 1) // 2] + ratios[rows, n_usable // 2]) / 2
         return np.where(n_usable > 0, medians, factors)
 
-    def steadiest(self, n_genes: int, factors: FloatArray) -> tuple[IntArray, FloatArray]:
+    def ends_of_main_response(self, factors: FloatArray) -> list[FloatArray]:
+        """The factors under which the genes at either end of the first principal axis are flat."""
+        residuals = self.logs + self.weights * (self.lean(factors) - factors[:, None])
+        axis = np.linalg.eigh(residuals @ residuals.T)[1][:, -1]
+        return [factors + end * axis for end in np.quantile(axis @ residuals, _ENDS)]
+
+    def steadiest(self, n_genes: int, factors: FloatArray) -> _Group:
         """The genes that vary least once normalised by their own means, and those means."""
         for _ in range(_ROUNDS):
             lean = self.lean(factors)
@@ -79,7 +108,7 @@ class _LogRatios:
             kept = (variances <= np.partition(variances, n_genes)[n_genes]) * 1.0
             totals = self.logs @ kept + self.weights @ (kept * lean)
             factors = totals / np.maximum(self.weights @ kept, 1)
-        return np.flatnonzero(kept), factors
+        return _Group(np.flatnonzero(kept), factors, variances @ kept / kept.sum())
 
     def roughness(self, genes: IntArray, factors: FloatArray) -> float:
         """Von Neumann's ratio: 1 for noise, and less if neighbouring samples are alike."""

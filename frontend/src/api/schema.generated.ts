@@ -1989,6 +1989,11 @@ export interface components {
             /** Name */
             name: string;
             files: components["schemas"]["UploadedFiles"];
+            /**
+             * Has Lengths
+             * @description Whether `length_correction` has anything to go by.
+             */
+            has_lengths: boolean;
         };
         /** Diagnostics */
         Diagnostics: {
@@ -2554,6 +2559,12 @@ export interface components {
              */
             sum_duplicates?: boolean;
             /**
+             * Correct for transcript length
+             * @description For salmon, kallisto and RSEM, so that a switch of isoform is not taken for a change. Turn it off for 3′ libraries, whose counts do not depend on length.
+             * @default true
+             */
+            length_correction?: boolean;
+            /**
              * Annotation columns
              * @description Columns of numbers that describe the genes and are not samples.
              */
@@ -2595,8 +2606,13 @@ export interface components {
              */
             leave_out?: string[] | null;
             /**
+             * Swapped samples
+             * @description What to do with two samples that clearly carry each other's labels: exchange the labels, leave the samples out, or keep them as they are. By default they get a question.
+             */
+            swaps?: ("exchange" | "leave-out" | "keep") | null;
+            /**
              * Correct for sequencing depth
-             * @description On by default. It takes the typical gene to be flat, so a matrix of few genes gets a question.
+             * @description On by default. It takes the typical gene to be flat, so a matrix whose genes look pre-selected gets a question.
              */
             normalize?: boolean | null;
             /**
@@ -2623,14 +2639,14 @@ export interface components {
             max_correlation?: number;
             /**
              * Curve
-             * @description A free value at each time point, a smooth spline, or a polynomial. auto is a polynomial for level; otherwise points, or a spline for more than 16 time points.
+             * @description A free value at each time point, a smooth spline, or a polynomial. auto is a polynomial for level and points for gaussian; otherwise points, or a spline for more than 16 time points.
              * @default auto
              * @enum {string}
              */
             curve?: "auto" | "points" | "spline" | "polynomial";
             /**
              * Flexibility of the curve
-             * @description The degree of a polynomial (2 by default) or the number of pieces of a spline (by default half the time points, 12 at most).
+             * @description The degree of a polynomial (2 by default) or the number of pieces of a spline (by default half the time points or, for more than 16, as many as the data need).
              */
             degree?: number | null;
             /**
@@ -3078,6 +3094,8 @@ export interface components {
             included?: boolean;
             /** Total */
             total: number;
+            /** Verdict */
+            verdict: ("failed" | "odd" | "swapped" | "shallow") | null;
         };
         /** ScaleOnOffer */
         ScaleOnOffer: {
@@ -3125,6 +3143,12 @@ export interface components {
              */
             sum_duplicates?: boolean;
             /**
+             * Correct for transcript length
+             * @description For salmon, kallisto and RSEM, so that a switch of isoform is not taken for a change. Turn it off for 3′ libraries, whose counts do not depend on length.
+             * @default true
+             */
+            length_correction?: boolean;
+            /**
              * Annotation columns
              * @description Columns of numbers that describe the genes and are not samples.
              */
@@ -3166,8 +3190,13 @@ export interface components {
              */
             leave_out?: string[] | null;
             /**
+             * Swapped samples
+             * @description What to do with two samples that clearly carry each other's labels: exchange the labels, leave the samples out, or keep them as they are. By default they get a question.
+             */
+            swaps?: ("exchange" | "leave-out" | "keep") | null;
+            /**
              * Correct for sequencing depth
-             * @description On by default. It takes the typical gene to be flat, so a matrix of few genes gets a question.
+             * @description On by default. It takes the typical gene to be flat, so a matrix whose genes look pre-selected gets a question.
              */
             normalize?: boolean | null;
             /**
@@ -3194,14 +3223,14 @@ export interface components {
             max_correlation?: number;
             /**
              * Curve
-             * @description A free value at each time point, a smooth spline, or a polynomial. auto is a polynomial for level; otherwise points, or a spline for more than 16 time points.
+             * @description A free value at each time point, a smooth spline, or a polynomial. auto is a polynomial for level and points for gaussian; otherwise points, or a spline for more than 16 time points.
              * @default auto
              * @enum {string}
              */
             curve?: "auto" | "points" | "spline" | "polynomial";
             /**
              * Flexibility of the curve
-             * @description The degree of a polynomial (2 by default) or the number of pieces of a spline (by default half the time points, 12 at most).
+             * @description The degree of a polynomial (2 by default) or the number of pieces of a spline (by default half the time points or, for more than 16, as many as the data need).
              */
             degree?: number | null;
             /**
@@ -3372,6 +3401,12 @@ export interface components {
              */
             sum_duplicates?: boolean;
             /**
+             * Correct for transcript length
+             * @description For salmon, kallisto and RSEM, so that a switch of isoform is not taken for a change. Turn it off for 3′ libraries, whose counts do not depend on length.
+             * @default true
+             */
+            length_correction?: boolean;
+            /**
              * Annotation columns
              * @description Columns of numbers that describe the genes and are not samples.
              */
@@ -3413,8 +3448,13 @@ export interface components {
              */
             leave_out?: string[] | null;
             /**
+             * Swapped samples
+             * @description What to do with two samples that clearly carry each other's labels: exchange the labels, leave the samples out, or keep them as they are. By default they get a question.
+             */
+            swaps?: ("exchange" | "leave-out" | "keep") | null;
+            /**
              * Correct for sequencing depth
-             * @description On by default. It takes the typical gene to be flat, so a matrix of few genes gets a question.
+             * @description On by default. It takes the typical gene to be flat, so a matrix whose genes look pre-selected gets a question.
              */
             normalize?: boolean | null;
             /**
@@ -3441,14 +3481,14 @@ export interface components {
             max_correlation?: number;
             /**
              * Curve
-             * @description A free value at each time point, a smooth spline, or a polynomial. auto is a polynomial for level; otherwise points, or a spline for more than 16 time points.
+             * @description A free value at each time point, a smooth spline, or a polynomial. auto is a polynomial for level and points for gaussian; otherwise points, or a spline for more than 16 time points.
              * @default auto
              * @enum {string}
              */
             curve?: "auto" | "points" | "spline" | "polynomial";
             /**
              * Flexibility of the curve
-             * @description The degree of a polynomial (2 by default) or the number of pieces of a spline (by default half the time points, 12 at most).
+             * @description The degree of a polynomial (2 by default) or the number of pieces of a spline (by default half the time points or, for more than 16, as many as the data need).
              */
             degree?: number | null;
             /**
@@ -3740,7 +3780,10 @@ export interface components {
             /** N Values */
             n_values: number;
         };
-        /** Verdict */
+        /**
+         * Verdict
+         * @description What is amiss with a sample.
+         */
         Verdict: {
             /** Sample */
             sample: string;
@@ -3748,7 +3791,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "odd" | "swapped" | "shallow";
+            kind: "failed" | "odd" | "swapped" | "shallow";
             /** Text */
             text: string;
         };

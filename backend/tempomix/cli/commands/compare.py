@@ -50,5 +50,5 @@ def compare(
         found.save(out, rivals)
     refusals = [sweep.refusal for sweep in found.sweeps if sweep.refusal] if rivals else []
     for note in (*analysis.notes, *refusals):
-        print(f"Note: {note}", file=sys.stderr)
-    print(analysis, found, f"The results are in {out}.", sep="\n")
+        print(f"{'Warning' if note in analysis.warnings else 'Note'}: {note}", file=sys.stderr)
+    print(analysis.summary, found, f"The results are in {out}.", sep="\n")

@@ -53,6 +53,6 @@ def fit(
             (counts, samples, transcripts), settings, gene_sets, repeats, out, show
         )
     for note in analysis.notes:
-        print(f"Note: {note}", file=sys.stderr)
+        print(f"{'Warning' if note in analysis.warnings else 'Note'}: {note}", file=sys.stderr)
     findings = [kind.section(found).text for kind, found in analysis.asked.items()]
-    print(analysis, *filter(None, findings), f"The results are in {out}.", sep="\n")
+    print(analysis.summary, *filter(None, findings), f"The results are in {out}.", sep="\n")

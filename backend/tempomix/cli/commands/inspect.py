@@ -54,7 +54,7 @@ def _show(inspection: "Inspection") -> None:
     for sample in inspection.samples:
         time = "-" if sample.time is None else f"{sample.time:g}"
         labels = (sample.name, time, sample.condition, sample.replicate, sample.batch)
-        state = "" if sample.included else "left out"
+        state = ", ".join(filter(None, [sample.verdict, "" if sample.included else "left out"]))
         table.add_row(*(_printable(text or "-") for text in labels), f"{sample.total:,.0f}", state)
     console.print(table, "")
     for note in inspection.notes:

@@ -5,15 +5,15 @@ from typing import Literal
 from pydantic import BaseModel
 
 from tempomix.errors import InputError
-from tempomix.experiment.experiment import Experiment, Question
+from tempomix.experiment.experiment import Experiment, Question, VerdictKind
+from tempomix.experiment.quality.checks import checked_samples
 from tempomix.experiment.reading.design import read_design
 from tempomix.experiment.reading.design_notes import design_problem, explain_design
-from tempomix.experiment.reading.empty import without_empty
 from tempomix.experiment.reading.remarks import Remarks
 from tempomix.experiment.reading.shape import assign_columns, check_ids, orient
 from tempomix.experiment.reading.times import stage_names
 from tempomix.experiment.reading.values import (
-    ask_about_depth,
+    correct_for_length,
     read_values,
     settle_decimal_mark,
     tally_columns,
@@ -28,6 +28,8 @@ from tempomix.wording import counted, listed
 class SampleSummary(Sample):
     total: float
     """The sum of the sample's observed cells over the genes."""
+    verdict: VerdictKind | None
+    """None if it looks fine. The warnings give the reason for any other."""
 
 
 class Column(BaseModel):
@@ -70,6 +72,7 @@ class UnansweredError(InputError):
 def build_experiment(dataset: Dataset, settings: ReadingSettings) -> Experiment:
     """Questions that the settings do not answer stay in the experiment, read as proposed."""
     remarks = Remarks(list(dataset.notes))
+    dataset = correct_for_length(dataset, settings, remarks)
     dataset = settle_decimal_mark(dataset, settings, remarks)
     dataset = orient(dataset, settings, remarks)
     dataset = assign_columns(dataset, settings)
@@ -78,13 +81,11 @@ def build_experiment(dataset: Dataset, settings: ReadingSettings) -> Experiment:
     dataset, n_repeated_ids = check_ids(dataset, settings, remarks)
     samples, unit = read_design(dataset.sample_names, dataset.sheet, settings, remarks)
     values = read_values(dataset, settings, remarks)
-    samples = without_empty(samples, values, unit, remarks)
+    samples = checked_samples(samples, values, unit, settings, remarks)
     explain_design(samples, unit, remarks)
-    if values.kind == "counts":
-        ask_about_depth(len(dataset.genes), samples, settings, remarks)
-        if isinstance(settings, Settings) and (idle := settings.idle):
-            owners = " or ".join(dict.fromkeys(idle.values()))
-            remarks.warn(f"Not used, as only the {owners} model has such settings: {listed(idle)}.")
+    if values.kind == "counts" and isinstance(settings, Settings) and (idle := settings.idle):
+        owners = " or ".join(dict.fromkeys(idle.values()))
+        remarks.warn(f"Not used, as only the {owners} model has such settings: {listed(idle)}.")
     return Experiment(
         genes=dataset.genes,
         values=values.values,
@@ -102,6 +103,9 @@ def build_experiment(dataset: Dataset, settings: ReadingSettings) -> Experiment:
         files=dataset.files,
         stages=stage_names(dataset.sheet, samples),
         unrounded=dataset.values if values.is_rounded else None,
+        noun="transcript" if dataset.are_transcripts else "gene",
+        methods=tuple(remarks.methods),
+        verdicts=tuple(remarks.verdicts),
     )
 
 
@@ -125,8 +129,10 @@ def describe(experiment: Experiment) -> Inspection:
             for name in experiment.genes.columns[1:]
         ],
         samples=[
-            SampleSummary(**sample.model_dump(), total=total)
-            for sample, total in zip(experiment.samples, totals, strict=True)
+            SampleSummary(**sample.model_dump(), total=total, verdict=verdict)
+            for sample, total, verdict in zip(
+                experiment.samples, totals, experiment.verdict_kinds, strict=True
+            )
         ],
     )
 

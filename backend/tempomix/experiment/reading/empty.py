@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tempomix.experiment.experiment import Verdict
 from tempomix.experiment.layout import is_used
 from tempomix.experiment.reading.remarks import Remarks
 from tempomix.experiment.reading.values import Values, tally_columns
@@ -10,21 +11,27 @@ from tempomix.io.sheets.times import time_text
 from tempomix.stats.arrays import BoolArray, FloatArray
 from tempomix.wording import counted, listed
 
+_NOT_OBSERVED = "Every cell is missing, so it was left out."
+_NO_READS = "It has no reads at all, so it was left out."
+
 
 def without_empty(
-    samples: list[Sample], values: Values, unit: str | None, remarks: Remarks
+    samples: list[Sample], values: Values, failed: list[Verdict], unit: str | None, remarks: Remarks
 ) -> list[Sample]:
-    """Leave out the samples that hold nothing, and say what else is missing."""
+    """Leave out the samples that failed or hold nothing, and say what else is missing."""
     is_unobserved, is_empty, _ = _empty_columns(values.values, values.kind)
-    for reason, lacks in (
-        ("every cell is missing", is_unobserved),
-        ("there are no reads at all", is_empty & ~is_unobserved),
-    ):
-        if names := [samples[c].name for c in np.flatnonzero(lacks) if samples[c].included]:
-            remarks.warn(f"Excluded {listed(names)}: {reason}.")
-    kept = list(samples)
-    for column in np.flatnonzero(is_empty):
-        kept[column] = samples[column].model_copy(update={"included": False})
+    verdicts = [
+        Verdict(
+            sample=samples[column].name,
+            kind="failed",
+            text=_NOT_OBSERVED if is_unobserved[column] else _NO_READS,
+        )
+        for column in np.flatnonzero(is_empty)
+        if samples[column].included
+    ] + failed
+    remarks.judge(verdicts)
+    names = {verdict.sample for verdict in verdicts}
+    kept = [s.model_copy(update={"included": False}) if s.name in names else s for s in samples]
     if lost := sorted(_cells(samples) - _cells(kept)):
         places = (time_text(t, unit) + (f" of {name}" if name else "") for name, t in lost)
         remarks.warn(

@@ -165,4 +165,5 @@ def _transposed(dataset: Dataset, remarks: Remarks) -> Dataset:
         lines=np.arange(len(dataset.sample_names)) + 2,
         sheet=sheet,
         id_header="gene",
+        are_transcripts=False,
     )

@@ -1,4 +1,4 @@
-"""What kind of numbers the matrix holds, and whether sequencing depth can be corrected for."""
+"""What kind of numbers the matrix holds."""
 
 import re
 from dataclasses import dataclass, replace
@@ -8,12 +8,12 @@ import numpy as np
 from tempomix.errors import InputError
 from tempomix.experiment.reading.remarks import Remarks
 from tempomix.experiment.settings.analysis import Settings
-from tempomix.experiment.settings.reading import ReadingSettings, Sample, ValueKind
+from tempomix.experiment.settings.reading import ReadingSettings, ValueKind
 from tempomix.io.dataset import Dataset
 from tempomix.models.registry import MODELS
+from tempomix.notes import Note
 from tempomix.stats.arrays import FloatArray, IntArray
 
-_FEW_GENES = 2_000
 _ENOUGH_TO_JUDGE = 30  # rows; the spread of fewer says little about their kind
 _LARGEST_LOG = 25
 _LARGEST_VALUE = 1e15
@@ -31,6 +31,28 @@ class Values:
     kind: ValueKind
     forced_counts: bool = False
     is_rounded: bool = False
+
+
+def correct_for_length(dataset: Dataset, settings: ReadingSettings, remarks: Remarks) -> Dataset:
+    """A gene that switches to a longer isoform gets more reads with no more transcripts."""
+    if dataset.n_summed:
+        remarks.methods.append(Note.of("summed", n_transcripts=dataset.n_summed))
+    if dataset.length_scaled is not None and settings.length_correction:
+        remarks.methods.append(note := Note.of("length-scaled"))
+        remarks.note(f"{note} For 3′ libraries, turn length_correction off.")
+        return replace(dataset, values=dataset.length_scaled, are_plain_counts=False)
+    if dataset.n_summed or dataset.are_estimates:
+        remarks.methods.append(Note.of("not length-scaled"))
+    if dataset.n_summed and settings.length_correction:
+        remarks.ask(
+            "length",
+            "The transcripts come without their lengths, so a gene that only switches to a longer "
+            "or shorter isoform would seem to change. Best is to upload the files of salmon, "
+            "kallisto or RSEM, or to add a column named Length. Otherwise, sum them as they are?",
+            "--no-length-correction",
+            {"Sum the counts as they are": {"length_correction": False}},
+        )
+    return dataset
 
 
 def settle_decimal_mark(dataset: Dataset, settings: ReadingSettings, remarks: Remarks) -> Dataset:
@@ -105,31 +127,9 @@ def read_values(dataset: Dataset, settings: ReadingSettings, remarks: Remarks) -
             "RSEM, and rounded to the nearest integer. If they are TPM or FPKM, set the kind of "
             "values to normalized."
         )
+    if not is_whole and not evidence:
+        remarks.methods.append(Note.of("rounded"))
     return Values(values if is_whole else np.rint(values), "counts", bool(evidence), not is_whole)
-
-
-def ask_about_depth(
-    n_genes: int, samples: list[Sample], settings: ReadingSettings, remarks: Remarks
-) -> None:
-    """Size factors take the typical gene to be flat, which chosen genes need not be."""
-    is_given = any(sample.library_size or sample.size_factor for sample in samples)
-    if (
-        n_genes < _FEW_GENES
-        and settings.normalize is None
-        and not (is_given or settings.control_genes)
-    ):
-        remarks.ask(
-            "normalization",
-            f"The matrix has only {n_genes:,} rows, so its genes may have been pre-selected. "
-            "Correcting for sequencing depth from such genes can turn a rise into a fall. Best is "
-            "to upload all genes, or to give library sizes, size factors or control genes. "
-            "Otherwise, use the counts as they are?",
-            "--no-normalize",
-            {
-                "Use the counts as they are": {"normalize": False},
-                "These are all the genes: correct for depth": {"normalize": True},
-            },
-        )
 
 
 def tally_columns(values: FloatArray) -> tuple[FloatArray, IntArray]:

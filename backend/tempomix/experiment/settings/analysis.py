@@ -63,12 +63,14 @@ class Settings(ReadingSettings, Options):
     curve: Literal["auto", "points", "spline", "polynomial"] = option(
         "auto", "Model", "Curve",
         "A free value at each time point, a smooth spline, or a polynomial. auto is a polynomial "
-        "for level; otherwise points, or a spline for more than 16 time points.",
+        "for level and points for gaussian; otherwise points, or a spline for more than 16 time "
+        "points.",
     )  # fmt: skip
     degree: int | None = option(
         None, "Model", "Flexibility of the curve",
         "The degree of a polynomial (2 by default) or the number of pieces of a spline "
-        "(by default half the time points, 12 at most).", ge=1, le=30,
+        "(by default half the time points or, for more than 16, as many as the data need).",
+        ge=1, le=1000,
     )  # fmt: skip
     distribution: Literal["negative-binomial", "poisson"] = option(
         "negative-binomial", "Model", "Noise of the counts",

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 ValueKind = Literal["counts", "normalized", "continuous"]
+SwapAnswer = Literal["exchange", "leave-out", "keep"]
 
 
 class Sample(BaseModel):
@@ -48,6 +49,11 @@ class ReadingSettings(BaseModel):
         False, "Sum rows with the same id",
         "By default they stay apart, as one symbol can name several loci.",
     )  # fmt: skip
+    length_correction: bool = _option(
+        True, "Correct for transcript length",
+        "For salmon, kallisto and RSEM, so that a switch of isoform is not taken for a change. "
+        "Turn it off for 3′ libraries, whose counts do not depend on length.",
+    )  # fmt: skip
     annotation_columns: list[str] | None = _option(
         None, "Annotation columns",
         "Columns of numbers that describe the genes and are not samples.",
@@ -82,10 +88,15 @@ class ReadingSettings(BaseModel):
         None, "Samples to leave out",
         "The names of samples that are not to be used.",
     )  # fmt: skip
+    swaps: SwapAnswer | None = _option(
+        None, "Swapped samples",
+        "What to do with two samples that clearly carry each other's labels: exchange the labels, "
+        "leave the samples out, or keep them as they are. By default they get a question.",
+    )  # fmt: skip
     normalize: bool | None = _option(
         None, "Correct for sequencing depth",
-        "On by default. It takes the typical gene to be flat, so a matrix of few genes gets a "
-        "question.",
+        "On by default. It takes the typical gene to be flat, so a matrix whose genes look "
+        "pre-selected gets a question.",
     )  # fmt: skip
     control_genes: list[str] | None = _option(
         None, "Control genes",

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tempomix.errors import InputError
+from tempomix.io.matrices.lengths import Quantities
 from tempomix.io.sheets.sample_sheet import is_sheet_header
 from tempomix.io.sheets.times import has_clock_time
 from tempomix.io.tables.grid import Grid
@@ -26,6 +27,7 @@ _NOT_AN_ID = "#|```|$"
 _TOTAL = r"(?i:(grand |column )?(totals?|sum)( counts| reads)?:?)?$"
 # The column of counts in the output of salmon, kallisto and RSEM.
 _ESTIMATES = {"numreads", "estcounts", "expectedcount"}
+_ABUNDANCES, _EFFECTIVE_LENGTHS = {"tpm"}, {"effectivelength", "efflength"}
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Matrix:
     """"STAR" for its three ways of counting one sample; "estimates" for salmon and its like."""
     are_plain_counts: bool = False
     """Whether the parser has already shown every value to be a whole number, and not negative."""
+    quantities: Quantities | None = None
+    """Of estimated counts, if the file has them."""
 
 
 def read_matrix(grid: Grid) -> Matrix:
@@ -53,6 +57,13 @@ def read_matrix(grid: Grid) -> Matrix:
         raise InputError(f"{grid.name} has a header but no rows.")
     id_column, annotation, samples = _assign_roles(grid, headers)
     estimates = [column for column in samples if plain(headers[column]) in _ESTIMATES]
+    measures = [
+        c
+        for names in (_ABUNDANCES, _EFFECTIVE_LENGTHS)
+        for c in samples + annotation
+        if plain(headers[c]) in names
+    ]
+    measures = measures if len(measures) == 2 * len(estimates) else []
     if estimates:
         samples = estimates
         annotation = [column for column in annotation if "length" not in plain(headers[column])]
@@ -94,6 +105,10 @@ def read_matrix(grid: Grid) -> Matrix:
     if (unnamed := np.asarray(pc.binary_length(ids))[rows] == 0).any():
         genes.loc[unnamed, "gene"] = [f"line {line}" for line in lines[unnamed]]
         notes.append(f"Named {counted(unnamed.sum(), 'row')} with no id after the line number.")
+    quantities = None
+    if measures:
+        both = read_numbers([grid.columns[c] for c in measures], grid.delimiter).values[rows]
+        quantities = Quantities(*np.hsplit(both, 2))
     is_star = "N_noFeature" in unassigned and len(samples) == 3 and grid.headers is None
     return Matrix(
         genes,
@@ -106,6 +121,7 @@ def read_matrix(grid: Grid) -> Matrix:
         numbers.decimal_mark,
         "estimates" if estimates else "STAR" if is_star else None,
         numbers.are_plain_counts,
+        quantities,
     )
 
 

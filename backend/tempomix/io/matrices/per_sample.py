@@ -9,18 +9,20 @@ import numpy as np
 import pandas as pd
 
 from tempomix.errors import InputError
+from tempomix.io.matrices.lengths import Quantities
 from tempomix.io.matrices.matrix import Matrix, read_matrix
 from tempomix.io.sheets.sample_names import without_file_parts
 from tempomix.io.tables.grid import read_grid
 from tempomix.io.tables.limits import limits
 from tempomix.io.tables.uploads import Upload
 from tempomix.stats.arrays import IntArray
-from tempomix.wording import counted
+from tempomix.wording import counted, listed
 
 _TOOL_OUTPUT = re.compile(
     r"(quant\.sf|abundance\.tsv|\.genes\.results|ReadsPerGene\.out\.tab)(\.gz)?$"
 )
 _STRANDED_SHARE = 0.8
+_STAR_COLUMNS = ("unstranded", "forward-strand", "reverse-strand")
 
 
 def tool_outputs(files: list[Upload]) -> list[Upload]:
@@ -39,7 +41,7 @@ def read_files(files: list[Upload]) -> Matrix:
         n_cells += len(matrices[-1].values) if matrices[-1].tool else matrices[-1].values.size
         allowed.check("cells", n_cells, "The upload")
     notes = [note for matrix in matrices for note in matrix.notes]
-    matrices = _choose_strand(matrices, notes)
+    matrices = _choose_strands(files, matrices, notes)
     if any(matrix.tool == "estimates" for matrix in matrices):
         notes.append("Took the estimated counts, and not the TPM, from each file.")
     names = _name_samples(files, matrices)
@@ -57,6 +59,10 @@ def read_files(files: list[Upload]) -> Matrix:
         np.arange(len(genes)) + 2, matrices[0].id_header, list(dict.fromkeys(notes)),
         tool=matrices[0].tool,
     )  # fmt: skip
+    if all(each := [matrix.quantities for matrix in matrices]):
+        parts = zip(*filter(None, each), strict=True)
+        both = Quantities(*(_side_by_side(list(part), rows, np.nan) for part in parts))
+        joined = replace(joined, quantities=both)
     if marks := [matrix.decimal_mark for matrix in matrices if matrix.ambiguous is not None]:
         masks = [
             np.zeros(matrix.values.shape, bool) if matrix.ambiguous is None else matrix.ambiguous
@@ -99,29 +105,24 @@ def _side_by_side(
     return np.hstack(blocks)
 
 
-def _choose_strand(matrices: list[Matrix], notes: list[str]) -> list[Matrix]:
-    """STAR counts each sample as unstranded, forward and reverse. The totals tell which is so."""
-    totals = [np.nansum(matrix.values, axis=0) for matrix in matrices if matrix.tool == "STAR"]
-    if not totals:
-        return matrices
-    _, forward, reverse = np.sum(totals, axis=0)
-    is_stranded = max(forward, reverse) > _STRANDED_SHARE * (forward + reverse)
-    column = 0 if not is_stranded else 1 if forward > reverse else 2
-    notes.append(
-        f"Took STAR's {('unstranded', 'forward-strand', 'reverse-strand')[column]} counts, as "
-        f"{forward / max(forward + reverse, 1):.0%} of the stranded reads are forward."
-    )
-    return [
-        replace(
-            matrix,
-            values=matrix.values[:, [column]],
-            sample_names=[""],
-            ambiguous=None if matrix.ambiguous is None else matrix.ambiguous[:, [column]],
-        )
-        if matrix.tool == "STAR"
-        else matrix
-        for matrix in matrices
-    ]
+def _choose_strands(files: list[Upload], matrices: list[Matrix], notes: list[str]) -> list[Matrix]:
+    """STAR counts each sample in three ways. Its own totals tell which suits its library."""
+    chosen, names_by_column = [], dict[int, list[str]]()
+    for file, matrix in zip(files, matrices, strict=True):
+        if matrix.tool == "STAR":
+            _, forward, reverse = np.nansum(matrix.values, axis=0)
+            is_stranded = max(forward, reverse) > _STRANDED_SHARE * (forward + reverse)
+            column = 0 if not is_stranded else 1 if forward > reverse else 2
+            names_by_column.setdefault(column, []).append(file.name)
+            ambiguous = None if matrix.ambiguous is None else matrix.ambiguous[:, [column]]
+            values = matrix.values[:, [column]]
+            matrix = replace(matrix, values=values, sample_names=[""], ambiguous=ambiguous)
+        chosen.append(matrix)
+    usual_first = sorted(names_by_column.items(), key=lambda pair: -len(pair[1]))
+    for rank, (column, names) in enumerate(usual_first):
+        where = f" for {listed(names)}, where the library differs from most" if rank else ""
+        notes.append(f"Took STAR's {_STAR_COLUMNS[column]} counts{where}.")
+    return chosen
 
 
 def _name_samples(files: list[Upload], matrices: list[Matrix]) -> list[str]:

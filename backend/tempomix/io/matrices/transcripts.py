@@ -7,6 +7,7 @@ import pandas as pd
 
 from tempomix.errors import InputError
 from tempomix.io.gene_names import lookup_keys
+from tempomix.io.matrices.lengths import Quantities, by_gene
 from tempomix.io.matrices.matrix import Matrix
 from tempomix.io.tables.headers import DESCRIPTIVE, GENE_ID, SYMBOL, plain
 from tempomix.io.tables.rows import TextRow, below_title, padded
@@ -14,6 +15,8 @@ from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.wording import counted, listed
 
 _MOST_COLUMNS = 20
+# As Ensembl, RefSeq, FlyBase, TAIR and Trinity name them.
+_TRANSCRIPT_ID = r"ENS[A-Z]*T\d{6}|[NX][MR]_\d|FBtr\d|AT\wG\d{5}\.\d|TRINITY_\w+_i\d"
 _ENSEMBL_GENE, _NAMED_GENE, _UNKNOWN, _UNFIT = range(4)
 
 
@@ -45,6 +48,9 @@ def sum_transcripts(matrix: Matrix, table: list[TextRow]) -> Matrix:
     if len(others) > 1:
         genes["symbol"] = found[others[1]]
     values, first = sum_by_id(genes["gene"], matrix.values)
+    quantities = matrix.quantities or _from_length_column(matrix)
+    if quantities:
+        quantities = by_gene(quantities, lambda each: sum_by_id(genes["gene"], each)[0])
     genes = genes.iloc[first].reset_index(drop=True)
     notes = [f"Summed {counted(len(wanted), 'transcript')} into {counted(len(genes), 'row')}."]
     if not is_known.all():
@@ -52,8 +58,24 @@ def sum_transcripts(matrix: Matrix, table: list[TextRow]) -> Matrix:
         notes.append(f"Transcripts that the table lacks keep rows of their own: {unknown}.")
     return replace(
         matrix, genes=genes, values=values, lines=matrix.lines[first], ambiguous=None,
-        notes=matrix.notes + notes,
+        notes=matrix.notes + notes, quantities=quantities,
     )  # fmt: skip
+
+
+def are_transcripts(matrix: Matrix) -> bool:
+    """Whether the header, or most of the first ids, say so."""
+    is_named = plain(matrix.id_header).startswith(("transcript", "targetid"))
+    return is_named or matrix.genes["gene"][:200].str.match(_TRANSCRIPT_ID).mean() > 0.5
+
+
+def _from_length_column(matrix: Matrix) -> Quantities | None:
+    """A merged matrix may give each transcript one length, for all its samples."""
+    for name in matrix.genes.columns[1:]:
+        if plain(name).endswith("length"):
+            lengths = pd.to_numeric(matrix.genes[name], errors="coerce").to_numpy(float)[:, None]
+            if (lengths > 0).all():
+                return Quantities(matrix.values / lengths, lengths.repeat(len(matrix.values.T), 1))
+    return None
 
 
 def _headers(table: list[TextRow], source: int, width: int) -> list[str]:

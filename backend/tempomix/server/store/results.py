@@ -12,7 +12,7 @@ import numpy as np
 
 from tempomix.experiment.experiment import Experiment
 from tempomix.io.dataset import Dataset
-from tempomix.results.provenance import notes_of
+from tempomix.results.provenance import notes_of, warnings_of
 from tempomix.results.result import Fit, Result
 from tempomix.server.store.cache import FileCache
 from tempomix.server.store.format import FORMAT_VERSION, load, save
@@ -45,7 +45,7 @@ class ResultWriter:
             n_clustered=np.count_nonzero(result.recommended.labels),
             n_missing=int(np.isnan(experiment.values).sum() + n_filled),
             notes=list(notes_of(result)),
-            warnings=list(experiment.warnings),
+            warnings=list(warnings_of(result)),
             format_version=FORMAT_VERSION,
             software_version=result.versions["Tempomix"],
         )

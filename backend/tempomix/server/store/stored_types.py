@@ -3,7 +3,7 @@
 A change here, or in what a field means, is a new format: add its module to `upgrades`.
 """
 
-from tempomix.experiment.experiment import Experiment
+from tempomix.experiment.experiment import Experiment, Verdict
 from tempomix.experiment.layout import Layout
 from tempomix.experiment.settings.analysis import Settings
 from tempomix.experiment.settings.reading import Sample
@@ -24,22 +24,26 @@ from tempomix.studies.imputation.completed import Imputation
 _FIELDS = {
     # Uploads.
     Dataset: "name genes values sample_names lines matrix_checksum sheet id_header notes ambiguous "
-    "decimal_mark are_estimates files are_plain_counts",
+    "decimal_mark are_estimates files are_plain_counts are_transcripts n_summed length_scaled",
     UploadedFiles: "counts samples transcripts",
     GeneSets: "name sets genes pairs",
     # Experiments.
     Experiment: "genes values value_kind samples symbol_column time_unit checksum notes questions "
-    "filled warnings forced_counts id_header n_repeated_ids files unrounded stages methods",
+    "filled warnings forced_counts id_header n_repeated_ids files unrounded stages noun methods "
+    "verdicts",
+    Verdict: "sample kind text",
     Sample: "name time condition replicate batch library_size size_factor included",
-    Settings: "values transpose decimal_mark sum_duplicates annotation_columns sample_columns "
-    "design accept_design time_unit stages conditions leave_out normalize control_genes model "
+    Settings: "values transpose decimal_mark sum_duplicates length_correction annotation_columns "
+    "sample_columns design accept_design time_unit stages conditions leave_out swaps normalize "
+    "control_genes model "
     "clusters max_correlation curve degree distribution adjust_batch all_genes genes min_count fdr "
     "min_fold_change covariance transform noise impute neighbors rank algorithm start start_values "
     "runs subsample_size tolerance max_iterations min_size max_size max_coefficient seed",
     Note: "code text advice citations",
     # Results.
     Result: "experiment settings prepared scaled scale notes versions fits recommendation edits",
-    Prepared: "value_kind layout size_factors status profiles q_values dispersions rows shaping "
+    Prepared: "value_kind noun layout size_factors status profiles q_values dispersions rows "
+    "shaping "
     "chances_of_flatness batch_effects no_change log_offset transform curve degree notes methods",
     Layout: "columns conditions design",
     Design: "group_of_sample group_times group_conditions",

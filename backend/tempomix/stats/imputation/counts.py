@@ -13,7 +13,7 @@ from tempomix.stats.mixture.family import Family, State
 from tempomix.stats.pooling import pool
 from tempomix.stats.simulation.counts import negative_binomial
 from tempomix.stats.testing.change import ChangeTest, offsets_of
-from tempomix.stats.testing.false_discovery import FDR_TO_SHAPE_CLUSTERS, benjamini_hochberg
+from tempomix.stats.testing.false_discovery import FDR_TO_SHAPE_CLUSTERS
 
 _FEWEST_GENES_TO_SHAPE_CLUSTERS = 20
 _LEAST_BATCH_EFFECT = 0.3
@@ -107,7 +107,7 @@ class PatternCounts:
         self.dispersions = change.dispersions
         pooled = pool(counts, self.offsets, design, self.dispersions)
         self.shaping = self.family = PatternFamily(pooled, self.basis, self.scaled)
-        changing = np.flatnonzero(benjamini_hochberg(change.p_values) <= FDR_TO_SHAPE_CLUSTERS)
+        changing = np.flatnonzero(change.q_values <= FDR_TO_SHAPE_CLUSTERS)
         if len(changing) >= _FEWEST_GENES_TO_SHAPE_CLUSTERS:
             self.shaping = self.family.subset(changing)
 

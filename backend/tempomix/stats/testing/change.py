@@ -13,12 +13,16 @@ from scipy import special
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.curves import curve_basis
 from tempomix.stats.design import Design
+from tempomix.stats.testing.false_discovery import benjamini_hochberg
 from tempomix.stats.testing.regression import Regression, regress
+from tempomix.stats.testing.unreplicated import SharedCourses
 
 _FIRST_DISPERSION = 0.05
 _DISPERSION_RANGE = (1e-4, 5.0)
 _GENES_FOR_A_TREND = 4000
 _MOST_PRIOR_DF = 100.0
+PRIOR_COUNT = 5
+"""Added before a log, so that the counting noise of low genes does not pass for movement."""
 _BATCH_PRECISION = 0.3
 _LEAST_F_OF_A_REAL_BATCH = 1.3
 
@@ -26,6 +30,8 @@ _LEAST_F_OF_A_REAL_BATCH = 1.3
 class Change(NamedTuple):
     dispersions: FloatArray
     p_values: FloatArray
+    q_values: FloatArray
+    """All NaN if the data cannot tell change from noise."""
     effects: FloatArray | None
     """(n_samples, n_genes) of each sample's batch, if there were any to tell apart."""
 
@@ -61,39 +67,48 @@ class ChangeTest:
     def batches_matter(self, batches: IntArray) -> bool:
         """Whether the typical gene differs between these batches by more than its noise."""
         contrasts = batch_contrasts(self.course, batches)
-        if not contrasts.size or self.design.n_groups == len(batches):
+        if not contrasts.size or not self.design.is_replicated:
             return False
-        dispersions = self._trend(self.sample_means, contrasts)
-        without = self._regress(self.sample, self.course, self.no_batches, dispersions)
-        within = self._regress(self.sample, self.course, contrasts, dispersions)
+        dispersions = self._trend(self.sample_means, [self.course], contrasts)
+        without = self._regress(self.sample, [self.course], self.no_batches, dispersions)
+        within = self._regress(self.sample, [self.course], contrasts, dispersions)
         return batches_stand_out(
             without.deviances, within.deviances, within.residual_df, contrasts.shape[1]
         )
 
     def run(self, batches: IntArray | None = None) -> Change:
         contrasts = self.no_batches if batches is None else batch_contrasts(self.course, batches)
-        trend = self._trend(self.means, contrasts)
-        flat = self._regress(self.counts, np.ones((len(self.counts), 1)), contrasts, trend)
-        full = self._regress(self.counts, self.course, contrasts, trend)
+        courses, shared = [self.course], None
+        if not self.design.is_replicated:
+            logs = np.log(self.counts / self.size_factors[:, None] + PRIOR_COUNT)
+            shared = SharedCourses(logs, self.design, self.course, contrasts)
+            courses = shared.predictors
+        n_predictors = courses[0].shape[1]
+        trend = self._trend(self.means, courses, contrasts)
+        flat = self._regress(self.counts, [np.ones((len(self.counts), 1))], contrasts, trend)
+        full = self._regress(self.counts, courses, contrasts, trend)
 
-        excess, df = moderate(full.deviances, full.residual_df, np.log(self.means))
+        least_df = shared.least_prior_df if shared else 0.0
+        excess, df = moderate(full.deviances, full.residual_df, np.log(self.means), least_df)
         # No gene is steadier than counting allows.
         variances = np.maximum(excess, 1 / (1 + trend * self.means))
-        test_df = np.minimum(self._groups_observed(), self.course.shape[1]) - 1
+        test_df = np.minimum(self._groups_observed(), n_predictors) - 1
         explained = np.maximum(flat.deviances - full.deviances, 0)
         f = explained / np.maximum(test_df, 1) / variances
         p_values = np.where(test_df > 0, special.fdtrc(np.maximum(test_df, 1), df, f), 1.0)
+        q_values = shared.q_values(p_values) if shared else benjamini_hochberg(p_values)
 
-        logs = contrasts @ full.coefficients[self.course.shape[1] :] if contrasts.size else None
-        effects = None if logs is None else np.exp(np.clip(logs, -10, 10))
-        return Change(np.clip(trend * excess, *_DISPERSION_RANGE), p_values, effects)
+        effects = None
+        if contrasts.size:
+            effects = np.exp(np.clip(contrasts @ full.coefficients[n_predictors:], -10, 10))
+        return Change(np.clip(trend * excess, *_DISPERSION_RANGE), p_values, q_values, effects)
 
-    def _trend(self, means: FloatArray, contrasts: FloatArray) -> FloatArray:
+    def _trend(
+        self, means: FloatArray, courses: list[FloatArray], contrasts: FloatArray
+    ) -> FloatArray:
         """The typical dispersion of a gene with each of these means."""
         first = np.full(len(self.sample_means), _FIRST_DISPERSION)
-        saturated = self.course.shape[1] == len(self.course)
-        course = np.ones((len(self.course), 1)) if saturated else self.course
-        moments = self._regress(self.sample, course, contrasts, first).moment_dispersions
+        moments = self._regress(self.sample, courses, contrasts, first).moment_dispersions
         known = np.isfinite(moments)
         if not known.any():
             return np.full(len(means), _FIRST_DISPERSION)
@@ -101,12 +116,27 @@ class ChangeTest:
         return np.clip(trend, *_DISPERSION_RANGE)
 
     def _regress(
-        self, counts: FloatArray, course: FloatArray, contrasts: FloatArray, dispersions: FloatArray
+        self,
+        counts: FloatArray,
+        courses: list[FloatArray],
+        contrasts: FloatArray,
+        dispersions: FloatArray,
     ) -> Regression:
-        predictors = np.hstack([course, contrasts])
+        """The genes are cut into one fold for each of the courses."""
         # Where gaps leave a batch only its zeros, an unpenalised effect would run off to infinity.
-        penalties = np.repeat([0, _BATCH_PRECISION], [course.shape[1], contrasts.shape[1]])
-        return regress(counts, self.size_factors, predictors, dispersions, penalties)
+        penalties = np.repeat([0, _BATCH_PRECISION], [courses[0].shape[1], contrasts.shape[1]])
+        folds = (np.array_split(each, len(courses), axis=-1) for each in (counts, dispersions))
+        fits = [
+            regress(
+                np.ascontiguousarray(fold),
+                self.size_factors,
+                np.hstack([course, contrasts]),
+                own,
+                penalties,
+            )
+            for course, fold, own in zip(courses, *folds, strict=True)
+        ]
+        return Regression(*(np.hstack(field) for field in zip(*fits, strict=True)))
 
     def _groups_observed(self) -> IntArray:
         observed, groups = ~np.isnan(self.counts), self.design.group_of_sample
@@ -116,13 +146,12 @@ class ChangeTest:
 
 
 def course_predictors(design: Design) -> FloatArray:
-    """A mean for each group or, with no replicates, a smooth curve that leaves some scatter."""
-    if design.n_groups < len(design.group_of_sample):
+    """A mean for each group or, with no replicates, a smooth curve from which to tell batches."""
+    if design.is_replicated:
         return np.eye(design.n_groups)[design.group_of_sample]
     # People sample densely where change is fast, so the curve is smooth in the rank of time.
     ranks = np.unique(design.group_times, return_inverse=True)[1].astype(float)
-    longest = max(len(design.groups_of(condition)) for condition in range(design.n_conditions))
-    basis = curve_basis(replace(design, group_times=ranks), "spline", min(longest // 2, 12))
+    basis = curve_basis(replace(design, group_times=ranks), "spline", design.n_times // 2)
     return basis.at_groups[design.group_of_sample]
 
 
@@ -148,7 +177,7 @@ def batches_stand_out(
 
 
 def moderate(
-    deviances: FloatArray, residual_df: FloatArray, covariate: FloatArray
+    deviances: FloatArray, residual_df: FloatArray, covariate: FloatArray, least_prior_df: float
 ) -> tuple[FloatArray, FloatArray]:
     """Each gene's variance, shrunk to a trend in the covariate, and its degrees of freedom."""
     known = residual_df > 0
@@ -164,7 +193,7 @@ def moderate(
     by_chance = special.polygamma(1, distinct_halves)[position]
     unexplained = np.average((logs - expected[known]) ** 2 - by_chance, weights=df**2)
     halves = np.geomspace(min(_MOST_PRIOR_DF, df.sum()) / 2, 0.25, 100)
-    half = np.interp(unexplained, special.polygamma(1, halves), halves)
+    half = max(np.interp(unexplained, special.polygamma(1, halves), halves), least_prior_df / 2)
     prior = np.exp(expected + special.digamma(half) - np.log(half))
     total_df = 2 * half + residual_df
     return (2 * half * prior + np.where(known, deviances, 0)) / total_df, total_df

@@ -17,6 +17,13 @@ def benjamini_hochberg(p_values: FloatArray) -> FloatArray:
     return q_values
 
 
+def passed_by_chance(q_values: FloatArray) -> bool:
+    """Whether the genes that pass the test are so few that chance could have made them."""
+    n_tested = np.isfinite(q_values).sum()
+    fewest = min(np.clip(n_tested / 100, 3, 10), n_tested / 2)
+    return bool(np.count_nonzero(q_values <= FDR_TO_SHAPE_CLUSTERS) < fewest)
+
+
 def flat_share(p_values: FloatArray) -> float:
     """Storey's (2002) estimate: flat genes' p-values are uniform, and few others are above 0.5."""
     return float(min(1, (2 * np.count_nonzero(p_values > 0.5) + 2) / max(len(p_values), 1)))

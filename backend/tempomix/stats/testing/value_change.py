@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from tempomix.stats.arrays import FloatArray, IntArray
+from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 from tempomix.stats.design import Design
 from tempomix.stats.numerics.gaps import Gaps, complete
-from tempomix.stats.numerics.profiles import directions, observed_mean
+from tempomix.stats.numerics.profiles import observed_mean
 from tempomix.stats.testing.change import (
     Change,
     batch_contrasts,
@@ -17,11 +17,10 @@ from tempomix.stats.testing.change import (
     course_predictors,
     moderate,
 )
+from tempomix.stats.testing.false_discovery import benjamini_hochberg
+from tempomix.stats.testing.unreplicated import SharedCourses
 
 _RIDGE = 1e-10
-_GENES_FOR_PAIRS = 500
-_CHANCE_OF_A_CLOSE_PAIR = 0.05
-_MOST_EXCESS_OF_NOISE = 0.4
 
 
 class _LeastSquares(NamedTuple):
@@ -44,13 +43,16 @@ class ValueChangeTest:
         centred = np.nan_to_num(self.values - self.means)
         self.unit = float(np.sqrt(np.median((centred**2).mean(axis=0))))
         self.scaled: FloatArray = centred / self.unit
-        self.gaps = Gaps.of(self.scaled, np.isnan(self.values))
+        self.missing = np.isnan(self.values)
 
     def batches_matter(self, batches: IntArray) -> bool:
         contrasts = batch_contrasts(self.course, batches)
-        if not contrasts.size or self.design.n_groups == len(batches):
+        if not contrasts.size or not self.design.is_replicated:
             return False
-        without, within = self._regress(self.course), self._regress(self.course, contrasts)
+        without, within = (
+            self._regress([self.course], contrasts[:, :0]),
+            self._regress([self.course], contrasts),
+        )
         return batches_stand_out(
             without.squares, within.squares, within.residual_df, contrasts.shape[1]
         )
@@ -58,35 +60,39 @@ class ValueChangeTest:
     def run(self, batches: IntArray | None = None) -> Change:
         ones = np.ones((len(self.values), 1))
         contrasts = ones[:, :0] if batches is None else batch_contrasts(self.course, batches)
-        flat, full = self._regress(ones, contrasts), self._regress(self.course, contrasts)
-        variances, df = moderate(full.squares, full.residual_df, self.means)
+        courses, shared = [self.course], None
+        if not self.design.is_replicated:
+            shared = SharedCourses(self.values / self.unit, self.design, self.course, contrasts)
+            courses = shared.predictors
+        flat, full = self._regress([ones], contrasts), self._regress(courses, contrasts)
+        least_df = shared.least_prior_df if shared else 0.0
+        variances, df = moderate(full.squares, full.residual_df, self.means, least_df)
         test_df = np.maximum(flat.residual_df - full.residual_df, 1)
         f = np.maximum(flat.squares - full.squares, 0) / test_df / variances
-        effects = (contrasts - contrasts.mean(axis=0)) @ full.coefficients[self.course.shape[1] :]
+        p_values = special.fdtrc(test_df, df, f)
+        q_values = shared.q_values(p_values) if shared else benjamini_hochberg(p_values)
+        effects = (contrasts - contrasts.mean(axis=0)) @ full.coefficients[courses[0].shape[1] :]
         effects = effects * self.unit if contrasts.size else None
-        return Change(variances * self.unit**2, special.fdtrc(test_df, df, f), effects)
+        return Change(variances * self.unit**2, p_values, q_values, effects)
 
-    def _regress(self, *blocks: FloatArray) -> _LeastSquares:
-        """Filling each gap with the value that leaves it no residual is the same as dropping it."""
-        predictors = np.hstack(blocks)
-        solver, identity = np.linalg.pinv(predictors), np.eye(len(predictors))
-        values, leftover = self.scaled, identity - predictors @ solver
-        df = np.full(values.shape[1], np.trace(leftover).round())
-        if len(self.gaps.genes):
-            shifts, pivots, _ = complete(self.gaps, 0 * identity[0], leftover + _RIDGE * identity)
-            values = self.gaps.shifted(values, shifts)
-            # A gap that takes a coefficient with it, as the last of a group does, costs nothing.
-            df[self.gaps.genes] -= self.gaps.per_gene(1.0 * (pivots > np.sqrt(_RIDGE)))
-        return _LeastSquares(solver @ values, ((leftover @ values) ** 2).sum(axis=0), df)
+    def _regress(self, courses: list[FloatArray], contrasts: FloatArray) -> _LeastSquares:
+        """The genes are cut into one fold for each of the courses."""
+        folds = (np.array_split(each, len(courses), axis=1) for each in (self.scaled, self.missing))
+        fits = [
+            _least_squares(np.hstack([course, contrasts]), values, missing)
+            for course, values, missing in zip(courses, *folds, strict=True)
+        ]
+        return _LeastSquares(*(np.hstack(field) for field in zip(*fits, strict=True)))
 
 
-def resembles_noise(profiles: FloatArray) -> bool:
-    """Whether hardly more pairs of these (n_genes, n_groups) are alike than chance would make."""
-    n_groups = profiles.shape[1]
-    rows = directions(profiles[:: -(-len(profiles) // _GENES_FOR_PAIRS)])
-    # The correlation of two noise profiles, moved to run from 0 to 1, has a beta distribution.
-    shape = (n_groups - 2) / 2
-    close = 2 * special.betaincinv(shape, shape, 1 - _CHANCE_OF_A_CLOSE_PAIR) - 1
-    found = (np.count_nonzero(rows @ rows.T > close) - len(rows)) / 2
-    expected = _CHANCE_OF_A_CLOSE_PAIR * len(rows) * (len(rows) - 1) / 2
-    return bool(found - expected <= max(_MOST_EXCESS_OF_NOISE * expected, 4 * np.sqrt(expected)))
+def _least_squares(predictors: FloatArray, values: FloatArray, missing: BoolArray) -> _LeastSquares:
+    """Filling each gap with the value that leaves it no residual is the same as dropping it."""
+    solver, identity = np.linalg.pinv(predictors), np.eye(len(predictors))
+    gaps, leftover = Gaps.of(values, missing), identity - predictors @ solver
+    df = np.full(values.shape[1], np.trace(leftover).round())
+    if len(gaps.genes):
+        shifts, pivots, _ = complete(gaps, 0 * identity[0], leftover + _RIDGE * identity)
+        values = gaps.shifted(values, shifts)
+        # A gap that takes a coefficient with it, as the last of a group does, costs nothing.
+        df[gaps.genes] -= gaps.per_gene(1.0 * (pivots > np.sqrt(_RIDGE)))
+    return _LeastSquares(solver @ values, ((leftover @ values) ** 2).sum(axis=0), df)

@@ -13,6 +13,8 @@ const TITLES: Record<string, string> = {
   values: "What kind of values are these?",
   normalization: "Should sequencing depth be corrected for?",
   orientation: "Are the samples in rows?",
+  swap: "Were these samples swapped?",
+  length: "How long are the transcripts?",
   numbers: "How are the numbers written?",
 };
 

@@ -11,7 +11,12 @@ import type { Settings } from "@/features/run/RunPanel";
 import { type Dataset, type Draft, withSampleUsed } from "./draft";
 
 export const CHECKS_ID = "sample-checks";
-export const VERDICT_LABELS = { odd: "odd", swapped: "swapped?", shallow: "few reads" };
+export const VERDICT_LABELS = {
+  failed: "failed",
+  odd: "odd",
+  swapped: "swapped?",
+  shallow: "few reads",
+};
 
 interface Props {
   dataset: Dataset;

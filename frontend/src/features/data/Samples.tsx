@@ -36,7 +36,8 @@ export function Samples({ dataset, draft, verdicts }: Props) {
   const [selection, setSelection] = useState<Selection>();
   const edited = new Map(draft.settings.design?.map((sample) => [sample.name, sample]));
   const samples: Sample[] = dataset.samples.map(
-    ({ total: _total, ...sample }) => edited.get(sample.name) ?? { ...sample, included: true },
+    ({ total: _total, verdict: _verdict, ...sample }) =>
+      edited.get(sample.name) ?? { ...sample, included: true },
   );
   const unit = draft.settings.time_unit ?? dataset.time_unit;
 

@@ -24,6 +24,12 @@ const KINDS = [
   { value: "continuous", label: "Continuous (logs, ratios)" },
 ];
 
+const SWAP_ANSWERS = [
+  { value: "exchange", label: "Exchange their labels" },
+  { value: "leave-out", label: "Leave them out" },
+  { value: "keep", label: "Keep their labels" },
+];
+
 export function WhatWasRead({ dataset, draft }: { dataset: Dataset; draft: Draft }) {
   const { settings, change } = draft;
   const [opened, { toggle }] = useDisclosure(Boolean(settings.control_genes));
@@ -92,7 +98,26 @@ export function WhatWasRead({ dataset, draft }: { dataset: Dataset; draft: Draft
               onChange={({ currentTarget: { value } }) => change({ normalize: value === "true" })}
             />
           )}
+          {settings.swaps && (
+            <NativeSelect
+              size="xs"
+              label="Samples that look swapped"
+              data={SWAP_ANSWERS}
+              value={settings.swaps}
+              onChange={({ currentTarget: { value } }) =>
+                change({ swaps: value as typeof settings.swaps })
+              }
+            />
+          )}
         </SimpleGrid>
+        {dataset.has_lengths && (
+          <Checkbox
+            size="xs"
+            label="Correct for transcript length (not for 3′ libraries)"
+            checked={settings.length_correction !== false}
+            onChange={(event) => change({ length_correction: event.currentTarget.checked })}
+          />
+        )}
         {dataset.n_repeated_ids > 0 && (
           <Checkbox
             size="xs"

@@ -3,13 +3,14 @@
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from fastapi import APIRouter, Body, UploadFile
 from pydantic import BaseModel, Field
 
 from tempomix.experiment.example import write_example
-from tempomix.experiment.quality.qc import QualityControl, Verdict, check_samples
+from tempomix.experiment.experiment import Verdict
+from tempomix.experiment.quality.qc import QualityControl, check_samples
 from tempomix.experiment.reading.build import Inspection, build_experiment, describe
 from tempomix.experiment.reading.times import read_typed_times
 from tempomix.experiment.settings.analysis import Settings
@@ -31,6 +32,18 @@ class DatasetView(Inspection):
     id: str
     name: str
     files: UploadedFiles
+    has_lengths: bool = Field(description="Whether `length_correction` has anything to go by.")
+
+    @classmethod
+    def of(cls, dataset: Dataset, inspection: Inspection, dataset_id: str, name: str) -> Self:
+        has_lengths = dataset.length_scaled is not None
+        return cls(
+            **dict(inspection),
+            id=dataset_id,
+            name=name,
+            files=dataset.files,
+            has_lengths=has_lengths,
+        )
 
 
 class SampleChecks(BaseModel):
@@ -86,7 +99,7 @@ def preview_dataset(dataset_id: str, store: StoreDep, settings: SettingsBody) ->
     """What is read under these settings. Nothing is stored."""
     dataset, name = store.dataset(dataset_id), store.dataset_row(dataset_id).name
     inspection = describe(build_experiment(dataset, settings))
-    return DatasetView(**dict(inspection), id=dataset_id, name=name, files=dataset.files)
+    return DatasetView.of(dataset, inspection, dataset_id, name)
 
 
 @router.post("/datasets/{dataset_id}/samples", status_code=201)
@@ -127,7 +140,7 @@ def _stored(dataset: Dataset, store: Store, name: str | None = None) -> DatasetV
     inspection = describe(build_experiment(dataset, Settings()))  # may refuse, so it comes first
     name = name or dataset.name
     dataset_id = store.add_dataset(dataset, name)
-    return DatasetView(**dict(inspection), id=dataset_id, name=name, files=dataset.files)
+    return DatasetView.of(dataset, inspection, dataset_id, name)
 
 
 @lru_cache(maxsize=8)

@@ -12,6 +12,8 @@ from tempomix.server.store.upgrades.format_1_analysis import Format1Analysis
 
 Plain = dict[str, Any]
 
+_SETTINGS = {"length_correction": False, "swaps": "keep"}
+"""What format 1 did, in the settings that it lacked."""
 _COUNT_OF_REPEATS = {"stability": "n_resamples", "multiple imputation": "n_draws"}
 
 
@@ -22,6 +24,10 @@ def row(table: str, columns: Plain) -> Plain:
         asked = columns["parameters"]
         repeats = {"fit_id": new_fit_id(**asked["fit"]), "n_repeats": asked[count]}
         return columns | {"kind": columns["kind"].replace(" ", "-"), "parameters": repeats}
+    if table == "studies" and columns["kind"] in ("imputation", "method comparison"):
+        return columns | {"parameters": columns["parameters"] | _SETTINGS}
+    if table == "analyses":
+        return columns | {"settings": columns["settings"] | _SETTINGS}
     if table == "cluster_names":
         fit_id = new_fit_id(columns["n_clusters"], columns["covariance"])
         cluster_id = new_cluster_ids(fit_id, columns["cluster"])[-1]
@@ -32,6 +38,9 @@ def row(table: str, columns: Plain) -> Plain:
 
 
 def value(kind: Any, plain: Any, context: Any) -> Any:
+    if kind is Dataset:
+        # The lengths were not kept, nor the number of transcripts that were summed.
+        return plain | {"are_transcripts": False, "n_summed": 0, "length_scaled": None}
     if kind is Result:
         return _result(plain, *context)
     return _fit(plain, context) if kind is Fit else plain
@@ -60,7 +69,9 @@ def _result(result: Plain, outline: Outline, dataset: Dataset) -> Plain:
     analysis = Format1Analysis(experiment | {"values": values}, result["settings"], old, outline)
     n_own = len(texts) - len(result["edits"])
     return result | {
-        "experiment": experiment | {"methods": analysis.imputation()},
+        "experiment": experiment
+        | {"noun": "gene", "methods": analysis.imputation(), "verdicts": []},
+        "settings": result["settings"] | _SETTINGS,
         "prepared": old | analysis.decisions() | {"notes": analysis.notes(texts[:n_own])},
         "scaled": scaled,
         "scale": scale,

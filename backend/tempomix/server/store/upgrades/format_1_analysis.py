@@ -52,6 +52,7 @@ class Format1Analysis:
         offset = self._log_offset()
         return {
             "value_kind": self.kind,
+            "noun": "gene",
             "shaping": self._shaping(),
             "chances_of_flatness": self._chances_of_flatness(),
             "batch_effects": self._batch_effects(offset),

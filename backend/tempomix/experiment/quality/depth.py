@@ -1,0 +1,68 @@
+"""Whether sequencing depth can be estimated from the genes of the matrix."""
+
+import numpy as np
+
+from tempomix.experiment.quality.overview import Overview
+from tempomix.experiment.reading.remarks import Remarks
+from tempomix.experiment.settings.reading import ReadingSettings, Sample
+from tempomix.stats.arrays import FloatArray
+from tempomix.stats.quality.preselection import (
+    depth_by_design,
+    has_cliff,
+    is_lopsided,
+    percentiles_of_change,
+)
+
+_FEW_GENES = 2_000
+_LONGEST_LIST = 10_000  # a longer one is most of what any tissue expresses
+_LEAST_DEPTH_RANGE = 1.5  # a matrix that was scaled to one depth keeps a small, steady trend
+# Libraries are often prepared by time point, so whole matrices reach p = 0.01. Depth that was
+# measured on flat genes needs far stronger evidence against it.
+_MOST_P, _MOST_P_WITH_FLAT_GENES = 2e-3, 1e-5
+
+
+def estimates_depth(samples: list[Sample], settings: ReadingSettings) -> bool:
+    """Whether the size factors of counts are to come from all the genes of the matrix."""
+    is_given = any(sample.library_size or sample.size_factor for sample in samples)
+    return settings.normalize is not False and not (is_given or settings.control_genes)
+
+
+def ask_about_depth(counts: FloatArray, overview: Overview | None, remarks: Remarks) -> None:
+    """Size factors take the typical gene to be flat, which chosen genes need not be."""
+    if sign := _sign_of_selection(counts, overview):
+        remarks.ask(
+            "normalization",
+            f"{sign}, so its genes may have been pre-selected. "
+            "Correcting for sequencing depth from such genes can turn a rise into a fall. Best is "
+            "to upload all genes, or to give library sizes, size factors or control genes. "
+            "Otherwise, use the counts as they are?",
+            "--no-normalize",
+            {
+                "Use the counts as they are": {"normalize": False},
+                "These are all the genes: correct for depth": {"normalize": True},
+            },
+        )
+
+
+def _sign_of_selection(counts: FloatArray, overview: Overview | None) -> str | None:
+    if len(counts) < _FEW_GENES:
+        return f"The matrix has only {len(counts):,} rows"
+    if overview is None:
+        return None
+    design, depth = overview.layout.design, overview.depth
+    fold, p_value = depth_by_design(depth.factors, design)
+    most_p = _MOST_P_WITH_FLAT_GENES if depth.n_flat_genes else _MOST_P
+    if fold > _LEAST_DEPTH_RANGE and p_value < most_p:
+        return (
+            "The sequencing depth estimated from this matrix follows the time points, over a "
+            f"{fold:.1f}-fold range"
+        )
+    # A whole matrix has genes that were never detected, which no list of changing genes has.
+    if len(counts) > _LONGEST_LIST or not np.nansum(counts, axis=1).all():
+        return None
+    changes = percentiles_of_change(overview.values, design)
+    if any(map(has_cliff, changes)):
+        return "The fold changes in this matrix stop abruptly, as they do at a cut-off"
+    if not depth.n_flat_genes and any(map(is_lopsided, changes)):
+        return "Between some time points, the large fold changes in this matrix go mostly one way"
+    return None
