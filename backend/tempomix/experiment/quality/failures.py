@@ -37,7 +37,7 @@ def failed_libraries(
         is_shallow = by_depth and totals[index] < SHALLOW * np.median(totals)
         if is_shallow or detected[index] < _LEAST_DETECTED * best:
             text = (
-                f"It detects only about {detected[index] / usual:.0%} as many genes as the median "
+                f"It detects only {100 * detected[index] / usual:.2g}% as many genes as the median "
                 "sample, so it was left out as a failed library."
             )
             verdicts.append(Verdict(sample=samples[columns[index]].name, kind="failed", text=text))

@@ -62,7 +62,7 @@ export function Questions({ dataset, draft, verdicts }: Props) {
                   component="button"
                   onClick={() => document.getElementById(CHECKS_ID)?.scrollIntoView()}
                 >
-                  See why
+                  See the checks
                 </Anchor>
               </Text>
             )}
