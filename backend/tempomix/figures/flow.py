@@ -3,7 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from tempomix.figures.theme import INK, Figure, Trace, axis, cluster_color, figure, translucent
+from tempomix.figures.theme import (
+    INK,
+    Figure,
+    Trace,
+    axis,
+    cluster_color,
+    figure,
+    scatter,
+    translucent,
+)
 from tempomix.results.flow import flow_table, series_of
 from tempomix.results.result import Fit, Result
 from tempomix.stats.arrays import FloatArray, IntArray
@@ -41,21 +50,15 @@ def flow_figure(result: Result, fit: Fit) -> Figure:
         _ribbons(int(cluster), own[["from_n_clusters", "from", "to", "height"]].to_numpy())
         for cluster, own in links.groupby("from_cluster")
     ]
-    data.append(
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": links["from_n_clusters"].to_numpy() + 0.5,
-            "y": ((links["from"] + links["to"] + links["height"]) / 2).to_numpy(),
-            "marker": {"opacity": 0, "size": 14},
-            "text": [
-                f"{link.n_genes:,} genes from {_name(link.from_cluster, link.from_n_clusters)} "
-                f"to {_name(link.to_cluster, link.to_n_clusters)}"
-                for link in links.itertuples()
-            ],
-            "hoverinfo": "text",
-        }
-    )
+    x = links["from_n_clusters"].to_numpy() + 0.5
+    y = ((links["from"] + links["to"] + links["height"]) / 2).to_numpy()
+    hover = [
+        f"{link.n_genes:,} genes from {_name(link.from_cluster, link.from_n_clusters)} "
+        f"to {_name(link.to_cluster, link.to_n_clusters)}"
+        for link in links.itertuples()
+    ]
+    unseen = {"opacity": 0, "size": 14}
+    data.append(scatter("markers", x, y, marker=unseen, text=hover, hoverinfo="text"))
     data += [_column(n, sizes[n], tops[n], per_gene, n == fit.n_clusters) for n in sizes]
     numbers = list(sizes)
     height = max(400, 220 + 22 * min(numbers[-1], 24))
@@ -103,11 +106,9 @@ def _ribbons(cluster: int, links: FloatArray) -> Trace:
     x = column + _NODE_WIDTH / 2 + _ALONG * (1 - _NODE_WIDTH)
     top = start + (end - start) * _ALONG**2 * (3 - 2 * _ALONG)
     gap = np.full_like(height, np.nan)
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "x": np.hstack([x, x[:, ::-1], gap]).ravel().round(4),
-        "y": np.hstack([top, (top + height)[:, ::-1], gap]).ravel().round(4),
+    outline_x = np.hstack([x, x[:, ::-1], gap]).ravel().round(4)
+    outline_y = np.hstack([top, (top + height)[:, ::-1], gap]).ravel().round(4)
+    return scatter("lines", outline_x, outline_y) | {
         "fill": "toself",
         "fillcolor": translucent(cluster_color(cluster), 0.3),
         "line": {"width": 0, "simplify": False},
@@ -139,11 +140,7 @@ def _numbers(n: int, heights: FloatArray, tops: FloatArray, pixels: int) -> Trac
     for cluster in sorted(np.flatnonzero(heights[1:]) + 1, key=middles.__getitem__):
         if not clusters or (middles[cluster] - middles[clusters[-1]]) * pixels > 13:
             clusters.append(int(cluster))
-    return {
-        "type": "scatter",
-        "mode": "text",
-        "x": [n + 0.7 * _NODE_WIDTH] * len(clusters),
-        "y": middles[clusters],
+    return scatter("text", [n + 0.7 * _NODE_WIDTH] * len(clusters), middles[clusters]) | {
         "text": [str(cluster) for cluster in clusters],
         "textposition": "middle right",
         "textfont": {"size": 11},

@@ -3,7 +3,17 @@
 import numpy as np
 
 from tempomix.figures import traces
-from tempomix.figures.theme import INK, MUTED, SYMBOLS, Figure, Trace, cluster_color, escape, figure
+from tempomix.figures.theme import (
+    INK,
+    MUTED,
+    SYMBOLS,
+    Figure,
+    Trace,
+    cluster_color,
+    escape,
+    figure,
+    scatter,
+)
 from tempomix.figures.time_axis import Spacing, TimeAxis, condition_dash
 from tempomix.results.gene_detail import replicates
 from tempomix.results.result import Fit, Result
@@ -41,24 +51,16 @@ def gene_figure(result: Result, fit: Fit, row: int, spacing: Spacing = "real") -
         mine = (condition, SHARED) if condition == 0 else (condition,)
         own = np.isin(design.group_conditions[design.group_of_sample], mine)
         for chosen, is_open in [(own & ~gene.imputed, False), (own & gene.imputed, True)]:
-            marker = {
-                "color": color,
-                "size": 7,
-                "opacity": 0.8,
-                "symbol": symbol + "-open" * is_open,
-            }
-            data.append({
-                "type": "scatter",
-                "mode": "markers",
+            marker = {"color": color, "size": 7, "opacity": 0.8}
+            dots = scatter("markers", x[chosen], y[chosen]) | {
                 "name": escape(name, 30),
                 "showlegend": not is_open,
-                "x": x[chosen],
-                "y": y[chosen],
                 "text": hover[chosen].tolist(),
                 "hoverinfo": "text",
                 "cliponaxis": False,
-                "marker": marker,
-            })  # fmt: skip
+                "marker": marker | {"symbol": symbol + "-open" * is_open},
+            }
+            data.append(dots)
 
     shown = np.concatenate([trace["y"] for trace in data])
     shown = shown[np.isfinite(shown)] if np.isfinite(shown).any() else np.ones(1)

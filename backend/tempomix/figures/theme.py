@@ -5,6 +5,7 @@ The tests validate every figure, and `plotly.graph_objects.Figure(figure)` shows
 """
 
 import html
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -83,6 +84,11 @@ def axis(title: str = "", **options: Any) -> dict[str, Any]:
         "automargin": True,
         **options,
     }
+
+
+def scatter(mode: str, x: Sequence | np.ndarray, y: Sequence | np.ndarray, **options: Any) -> Trace:
+    """A trace of markers, lines or text. The options are Plotly's attributes."""
+    return {"type": "scatter", "mode": mode, "x": x, "y": y, **options}
 
 
 def figure(traces: list[Trace], **layout: Any) -> Figure:

@@ -17,6 +17,7 @@ from tempomix.figures.theme import (
     cluster_color,
     escape,
     figure,
+    scatter,
 )
 from tempomix.studies.comparison.agreement import CrossTable, RivalScore
 
@@ -87,22 +88,14 @@ def ari_figure(scores: list[RivalScore], table: CrossTable) -> Figure:
         by_method.setdefault(score.method, []).append(score)
     models = [own for own in by_method.values() if not own[0].is_baseline]
     baselines = [own for own in by_method.values() if own[0].is_baseline]
-    this_fit = {
-        "type": "scatter",
-        "mode": "markers",
-        "name": "this fit",
-        "x": [max(table.clusters)],
-        "y": [table.ari],
+    this_fit = scatter("markers", [max(table.clusters)], [table.ari], name="this fit") | {
         "marker": {"symbol": "circle-open", "size": 17, "color": ACCENT, "line": {"width": 2}},
         "hovertemplate": "This fit: ARI %{y:.3f}<extra></extra>",
     }
     numbers = sorted({max(table.clusters), *(score.n_clusters for score in scores)})
+    lines = [_line(own, index) for kind in (models, baselines) for index, own in enumerate(kind)]
     return figure(
-        [
-            *(_line(own, index) for index, own in enumerate(models)),
-            *(_line(own, index) for index, own in enumerate(baselines)),
-            this_fit,
-        ],
+        [*lines, this_fit],
         xaxis=axis(
             "number of clusters",
             tickvals=numbers[:: 1 + len(numbers) // 26],
@@ -118,16 +111,10 @@ def ari_figure(scores: list[RivalScore], table: CrossTable) -> Figure:
 
 def _line(scores: list[RivalScore], index: int) -> Trace:
     name, is_baseline = scores[0].method, scores[0].is_baseline
-    color, symbol = (
-        MUTED if is_baseline else cluster_color(index + 1),
-        SYMBOLS[index % len(SYMBOLS)],
-    )
-    return {
-        "type": "scatter",
-        "mode": "lines+markers",
-        "name": name,
-        "x": [score.n_clusters for score in scores],
-        "y": [score.ari for score in scores],
+    color = MUTED if is_baseline else cluster_color(index + 1)
+    symbol = SYMBOLS[index % len(SYMBOLS)]
+    x, y = [score.n_clusters for score in scores], [score.ari for score in scores]
+    return scatter("lines+markers", x, y, name=name) | {
         "line": {"color": color, "width": 1.5, "dash": DASHES[(index + 1) * is_baseline]},
         "marker": {"size": 7, "symbol": f"{symbol}-open" if is_baseline else symbol},
         "hovertemplate": f"{name}, %{{x}} clusters: ARI %{{y:.3f}}<extra></extra>",

@@ -12,6 +12,7 @@ from tempomix.figures.theme import (
     axis,
     condition_color,
     figure,
+    scatter,
 )
 from tempomix.figures.traces import line, value_axis
 from tempomix.results.result import Fit, Result
@@ -107,13 +108,5 @@ def mean_variance_figure(result: Result, fit: Fit) -> Figure:
 
 
 def _points(name: str, x: np.ndarray, y: np.ndarray, marker: dict, hover: str) -> Trace:
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "name": name,
-        "x": x,
-        "y": y,
-        "marker": marker,
-        "cliponaxis": False,
-        "hovertemplate": f"{hover}<extra></extra>",
-    }
+    hover += "<extra></extra>"
+    return scatter("markers", x, y, name=name, marker=marker, cliponaxis=False, hovertemplate=hover)

@@ -7,12 +7,12 @@ from tempomix.figures.theme import (
     INK,
     MUTED,
     Figure,
-    Trace,
     axis,
     cluster_color,
     escape,
     figure,
     mix,
+    scatter,
 )
 from tempomix.studies.enrichment.overlaps import Enrichment
 from tempomix.wording import shortened
@@ -40,69 +40,50 @@ def enrichment_figure(enrichment: Enrichment, per_cluster: int = SETS_PER_CLUSTE
         return np.maximum(_LARGEST_DOT * np.sqrt(n_genes / most_genes), 5)
 
     height = max(300, 100 + 23 * len(best))
-    data: list[Trace] = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": dots["cluster"].to_numpy(),
-            "y": dots["line"].to_numpy(),
-            "marker": {
-                "size": diameters(dots["n_genes"].to_numpy()),
-                "opacity": 1,
-                "line": {"color": INK, "width": 0.5},
-                "color": strength,
-                "cmin": weakest,
-                "cmax": np.clip(strength.max(initial=0), weakest + 1, _DARKEST),
-                "colorscale": [[0, mix(ACCENT, 255, 0.8)], [1, mix(ACCENT, 0, 0.45)]],
-                "colorbar": {
-                    "title": {"text": "−log10 q<br>&nbsp;", "font": {"size": 11}},
-                    "tickfont": {"size": 11},
-                    "labelalias": {str(_DARKEST): f"≥{_DARKEST}"},
-                    "thickness": 10,
-                    "lenmode": "pixels",
-                    "len": 135,
-                    "outlinewidth": 0,
-                    "y": 1,
-                    "yanchor": "top",
-                },
+    circles = scatter("markers", dots["cluster"].to_numpy(), dots["line"].to_numpy()) | {
+        "marker": {
+            "size": diameters(dots["n_genes"].to_numpy()),
+            "opacity": 1,
+            "line": {"color": INK, "width": 0.5},
+            "color": strength,
+            "cmin": weakest,
+            "cmax": np.clip(strength.max(initial=0), weakest + 1, _DARKEST),
+            "colorscale": [[0, mix(ACCENT, 255, 0.8)], [1, mix(ACCENT, 0, 0.45)]],
+            "colorbar": {
+                "title": {"text": "−log10 q<br>&nbsp;", "font": {"size": 11}},
+                "tickfont": {"size": 11},
+                "labelalias": {str(_DARKEST): f"≥{_DARKEST}"},
+                "thickness": 10,
+                "lenmode": "pixels",
+                "len": 135,
+                "outlinewidth": 0,
+                "y": 1,
+                "yanchor": "top",
             },
-            "customdata": dots[["cluster", "set"]].to_numpy().tolist(),
-            "text": [
-                f"{escape(dot.name, 80)}<br>{dot.n_genes:,} genes of cluster {dot.cluster}, "
-                f"{dot.fold_enrichment:.1f} times as many as expected<br>q = {dot.q_value:.2g}"
-                for dot in dots.itertuples()
-            ],
-            "hoverinfo": "text",
-            "showlegend": False,
         },
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": clusters,
-            "y": np.full(len(clusters), -1),
-            "marker": {
-                "symbol": "square",
-                "size": 10,
-                "color": [cluster_color(k) for k in clusters.tolist()],
-            },
-            "hoverinfo": "skip",
-            "showlegend": False,
-        },
-    ]
+        "customdata": dots[["cluster", "set"]].to_numpy().tolist(),
+        "text": [
+            f"{escape(dot.name, 80)}<br>{dot.n_genes:,} genes of cluster {dot.cluster}, "
+            f"{dot.fold_enrichment:.1f} times as many as expected<br>q = {dot.q_value:.2g}"
+            for dot in dots.itertuples()
+        ],
+        "hoverinfo": "text",
+        "showlegend": False,
+    }
+    colors = [cluster_color(k) for k in clusters.tolist()]
+    swatches = scatter("markers", clusters, np.full(len(clusters), -1)) | {
+        "marker": {"symbol": "square", "size": 10, "color": colors},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
     keys = sorted({int(float(f"{most_genes * share:.1g}")) for share in (0.1, 0.35, 0.75)} - {0})
-    data += [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": [None],
-            "y": [None],
-            "name": f"{n_genes:,}",
-            "marker": {"size": float(diameters(np.array(n_genes))), "color": MUTED},
-        }
+    size_legend = [
+        scatter("markers", [None], [None], name=f"{n_genes:,}")
+        | {"marker": {"size": float(diameters(np.array(n_genes))), "color": MUTED}}
         for n_genes in keys
     ]
     return figure(
-        data,
+        [circles, swatches, *size_legend],
         xaxis=axis(
             "cluster",
             side="top",

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+import numpy as np
 from scipy import special
 
 from tempomix.figures.grid import SubplotGrid, caption, placed
-from tempomix.figures.theme import INK, Figure, Trace, axis, cluster_color, figure
+from tempomix.figures.theme import INK, Figure, Trace, axis, cluster_color, figure, scatter
+from tempomix.figures.traces import line
 from tempomix.studies.normality.checks import PROBABILITIES, TransformCheck
 
 _REACH = 4.5
@@ -14,28 +16,17 @@ _REACH = 4.5
 def normality_figure(checks: list[TransformCheck]) -> Figure:
     grid = SubplotGrid(1, len(checks), 200, 260, 16)
     normal = special.ndtri(PROBABILITIES)
-    diagonal = {
-        "type": "scatter",
-        "mode": "lines",
-        "x": [-3, 3],
-        "y": [-3, 3],
-        "line": {"color": INK, "width": 1, "dash": "dot"},
-        "hoverinfo": "skip",
-        "showlegend": False,
-    }
+    ends = np.array([-3, 3])
+    diagonal = line(ends, ends, INK, 1, "dot")
     traces: list[Trace] = []
     axes: dict[str, Any] = {}
     captions = []
     for plot, check in enumerate(checks):
         lines = [
-            {
-                "type": "scatter",
-                "mode": "lines",
-                "name": str(cluster),
+            scatter("lines", normal, quantiles, name=str(cluster))
+            | {
                 "legendgroup": str(cluster),
                 "showlegend": plot == 0,
-                "x": normal,
-                "y": quantiles,
                 "line": {"color": cluster_color(cluster), "width": 1.5},
                 "hovertemplate": f"Cluster {cluster}<extra></extra>",
             }
