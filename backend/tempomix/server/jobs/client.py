@@ -171,8 +171,7 @@ class Jobs:
     def requests(self, study: Work[Any, Any, Any], source: Source) -> Sequence[StudyRow]:
         """Each time that it was started for this source with other parameters, newest first."""
         query = select(StudyRow).filter_by(kind=study.name, **_ids_of(source))
-        with self.store.statement() as session:
-            return session.scalars(query.order_by(StudyRow.created_at.desc())).all()
+        return self.store.scalars(query.order_by(StudyRow.created_at.desc()))
 
     def _find(
         self, study: Work[Any, Any, Any], source: Source, parameters: BaseModel
@@ -195,9 +194,7 @@ class Jobs:
         return {part.part: value for part, value in zip(done, values, strict=True)}
 
     def _parts(self, study_id: str) -> Sequence[JobRow]:
-        query = select(JobRow).filter_by(study_id=study_id).order_by(JobRow.part)
-        with self.store.statement() as session:
-            return session.scalars(query).all()
+        return self.store.scalars(select(JobRow).filter_by(study_id=study_id).order_by(JobRow.part))
 
     def _summarize(self, parts: Sequence[JobRow]) -> StudyState:
         urgency = ["running", "queued", "failed", "cancelled", "done"]

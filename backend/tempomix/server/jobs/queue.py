@@ -36,14 +36,12 @@ class Queue:
             return _update(session, which, **values)
 
     def count(self, *which: ColumnElement[bool]) -> int:
-        with self._store.statement() as session:
-            return session.scalar(select(func.count(JobRow.id)).where(*which)) or 0
+        return self._store.scalars(select(func.count(JobRow.id)).where(*which))[0]
 
     def positions(self) -> dict[str, int]:
         """The place in line, from 1, of each queued analysis."""
         line = select(JobRow.id).where(IS_QUEUED, IS_ANALYSIS).order_by(*TURN)
-        with self._store.statement() as session:
-            return {job_id: place for place, job_id in enumerate(session.scalars(line), 1)}
+        return {job_id: place for place, job_id in enumerate(self._store.scalars(line), 1)}
 
     def claim(self, worker_id: str) -> JobRow | None:
         waiting = select(JobRow.id).where(IS_QUEUED).order_by(*TURN).limit(1)
@@ -88,8 +86,7 @@ class Queue:
     def beat(self, worker_id: str) -> None:
         insert = insert_for(self._store.engine)(WorkerRow).values(id=worker_id, heartbeat=CLOCK)
         upsert = insert.on_conflict_do_update(index_elements=["id"], set_={"heartbeat": CLOCK})
-        with self._store.transaction() as session:
-            session.execute(upsert)
+        self._store.execute(upsert)
 
     def workers(self) -> dict[str, tuple[WorkerRow, JobRow | None]]:
         """Each live worker, with the job that it holds."""
@@ -101,8 +98,7 @@ class Queue:
         if not crashed:
             for job in self.put_back(_held_by(worker_id)):
                 self._store.discard_attempt(job)
-        with self._store.transaction() as session:
-            session.execute(delete(WorkerRow).filter_by(id=worker_id))
+        self._store.execute(delete(WorkerRow).filter_by(id=worker_id))
 
     def reconcile(self) -> list[JobRow]:
         """Queue again the jobs of workers that died, or give up on them. Returns those jobs."""
@@ -118,8 +114,7 @@ class Queue:
         return failed + self.put_back(orphaned & ~is_last, crashes=JobRow.crashes + 1)
 
     def forget_dead_workers(self) -> None:
-        with self._store.transaction() as session:
-            session.execute(delete(WorkerRow).where(WorkerRow.heartbeat < CLOCK - 86_400))
+        self._store.execute(delete(WorkerRow).where(WorkerRow.heartbeat < CLOCK - 86_400))
 
 
 def _held_by(worker_id: Any) -> ColumnElement[bool]:

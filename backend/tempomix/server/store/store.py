@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import pandas as pd
-from sqlalchemy import ColumnElement, delete, func, insert, literal, or_, select, update
+from sqlalchemy import ColumnElement, Executable, delete, func, insert, literal, or_, select, update
 from sqlalchemy.orm import sessionmaker
 
 from tempomix.errors import InputError
@@ -79,6 +79,16 @@ class Store:
         if not self.has_room():
             raise DiskFull
 
+    def scalars(self, query: Executable) -> list[Any]:
+        """The first column, or the mapped object, of each row that a query finds."""
+        with self.statement() as session:
+            return list(session.scalars(query))
+
+    def execute(self, change: Executable) -> None:
+        """Make one change, in a transaction of its own."""
+        with self.transaction() as session:
+            session.execute(change)
+
     def row(self, table: type[R], row_id: str, noun: str) -> R:
         with self.statement() as session:
             row = session.get(table, row_id)
@@ -95,14 +105,11 @@ class Store:
         return row.id
 
     def _delete(self, row: IdentifiedRow) -> None:
-        with self.transaction() as session:
-            session.execute(delete(type(row)).filter_by(id=row.id))
+        self.execute(delete(type(row)).filter_by(id=row.id))
         shutil.rmtree(self.folder_of(row), ignore_errors=True)
 
     def _rows(self, table: type[R], **wanted: str) -> list[R]:
-        query = select(table).filter_by(**wanted).order_by(table.created_at)
-        with self.statement() as session:
-            return list(session.scalars(query))
+        return self.scalars(select(table).filter_by(**wanted).order_by(table.created_at))
 
     def _value(self, row: IdentifiedRow, kind: type[T]) -> T:
         path = self.value_file(row)
@@ -155,13 +162,11 @@ class Store:
 
     def owners(self) -> list[str]:
         named = select(AnalysisRow.owner).where(AnalysisRow.owner != "").distinct()
-        with self.statement() as session:
-            return sorted(session.scalars(named), key=str.casefold)
+        return sorted(self.scalars(named), key=str.casefold)
 
     def edit_analysis(self, analysis_id: str, **changes: Any) -> AnalysisRow:
         if changes:
-            with self.transaction() as session:
-                session.execute(update(AnalysisRow).filter_by(id=analysis_id).values(changes))
+            self.execute(update(AnalysisRow).filter_by(id=analysis_id).values(changes))
         return self.analysis(analysis_id)
 
     def result(self, analysis: AnalysisRow) -> Result:
@@ -180,18 +185,14 @@ class Store:
     def cluster_names(self, analysis_id: str, fit: Fit) -> dict[int, ClusterNameRow]:
         """The `name` and `note` of each cluster that was given any, by its number from 1."""
         query = select(ClusterNameRow).filter_by(analysis_id=analysis_id)
-        with self.statement() as session:
-            rows = {row.cluster_id: row for row in session.scalars(query)}
+        rows = {row.cluster_id: row for row in self.scalars(query)}
         return {number: rows[key] for number, key in enumerate(fit.cluster_ids, 1) if key in rows}
 
     def copy_cluster_names(self, parent_id: str, analysis_id: str) -> None:
         """Each then shows on whichever cluster of the new analysis has kept its id."""
         kept = ClusterNameRow.cluster_id, ClusterNameRow.name, ClusterNameRow.note
         theirs = select(literal(analysis_id), *kept).where(ClusterNameRow.analysis_id == parent_id)
-        with self.transaction() as session:
-            session.execute(
-                insert(ClusterNameRow).from_select([ClusterNameRow.analysis_id, *kept], theirs)
-            )
+        self.execute(insert(ClusterNameRow).from_select(["analysis_id", *kept], theirs))
 
     def name_cluster(self, analysis_id: str, fit: Fit, cluster: int, name: str, note: str) -> None:
         if not 1 <= cluster <= fit.n_clusters:
@@ -199,8 +200,7 @@ class Store:
         key = {"analysis_id": analysis_id, "cluster_id": fit.cluster_ids[cluster - 1]}
         texts = {"name": name, "note": note}
         upsert = insert_for(self.engine)(ClusterNameRow).values(key | texts)
-        with self.transaction() as session:
-            session.execute(upsert.on_conflict_do_update(index_elements=list(key), set_=texts))
+        self.execute(upsert.on_conflict_do_update(index_elements=list(key), set_=texts))
 
     # Collections of gene sets
 
