@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, Protocol
 
@@ -66,10 +67,8 @@ class Jobs:
     def _require_room(self, n_jobs: int, is_analysis: bool) -> None:
         self.store.require_room()
         most = self.store.config.max_queued_jobs
-        if (
-            self.queue.count(IS_QUEUED, IS_ANALYSIS if is_analysis else ~IS_ANALYSIS) + n_jobs
-            > most
-        ):
+        n_queued = self.queue.count(IS_QUEUED, IS_ANALYSIS if is_analysis else ~IS_ANALYSIS)
+        if n_queued + n_jobs > most:
             raise QueueFull(f"The queue is full, at {most} jobs. Try again when some are done.")
 
     # Analyses
@@ -129,10 +128,9 @@ class Jobs:
 
     def restore(self, analysis: AnalysisRow) -> AnalysisRow:
         if analysis.trashed_at:
-            interrupted = (JobRow.status == "cancelled") & (
-                JobRow.finished_at >= analysis.trashed_at
-            )
-            self.queue.put_back((JobRow.id == analysis.id) & interrupted, finished_at=None)
+            is_cancelled = (JobRow.id == analysis.id) & (JobRow.status == "cancelled")
+            by_trashing = JobRow.finished_at >= analysis.trashed_at
+            self.queue.put_back(is_cancelled & by_trashing, finished_at=None)
             self.notifier.notify()
         return self.store.edit_analysis(analysis.id, trashed_at=None)
 
@@ -148,18 +146,23 @@ class Jobs:
         else:
             if isinstance(source, AnalysisRow):
                 _require_done(source)
-            row = _study_row(study, source, parameters)
-            self._add_study(row, study.n_parts(parameters))
+            row = self._add_study(study, source, parameters)
         self.notifier.notify()
         return self.state_of(row.id)
 
-    def _add_study(self, row: StudyRow, n_parts: int) -> None:
+    def _add_study(
+        self, study: Work[Any, Parameters, Any], source: Source, parameters: Parameters
+    ) -> StudyRow:
+        """Its id follows from what was asked, so that two who ask at once cannot both start it."""
+        values, n_parts = parameters.model_dump(mode="json"), study.n_parts(parameters)
         self._require_room(n_parts, is_analysis=False)
-        try:
-            with self.store.transaction() as session:
-                session.add_all([row, *(JobRow(study_id=row.id, part=i) for i in range(n_parts))])
-        except IntegrityError:
-            pass  # another request started the same study a moment ago
+        request = json.dumps([study.name, source.id, values], sort_keys=True)
+        study_id = hashlib.sha256(request.encode()).hexdigest()[:20]
+        row = StudyRow(id=study_id, kind=study.name, parameters=values, **_ids_of(source))
+        # The insert fails if another request started the same study a moment ago.
+        with suppress(IntegrityError), self.store.transaction() as session:
+            session.add_all([row, *(JobRow(study_id=study_id, part=i) for i in range(n_parts))])
+        return row
 
     def state(
         self, study: Work[Any, Parameters, Any], source: Source, parameters: Parameters
@@ -180,23 +183,8 @@ class Jobs:
         return next((row for row in self.requests(study, source) if row.parameters == wanted), None)
 
     def state_of(self, study_id: str) -> StudyState:
-        if parts := self._parts(study_id):
-            return self._summarize(parts)
-        raise NotFound("There is no such study. It may have been deleted.")
-
-    def results_of(self, study: Work[Any, Any, Part], study_id: str) -> dict[int, Part]:
-        """What each part that is done returned, by its number and in that order."""
-        if self.store.row(StudyRow, study_id, "study").kind != study.name:
-            raise NotFound(f"That is not a study of the kind {study.name}.")
-        done = [part for part in self._parts(study_id) if part.status == "done"]
-        files, read = list(map(self.store.value_file, done)), partial(load, kind=study.part)
-        values = self.store.files.read(files[0], files, read) if files else []
-        return {part.part: value for part, value in zip(done, values, strict=True)}
-
-    def _parts(self, study_id: str) -> Sequence[JobRow]:
-        return self.store.scalars(select(JobRow).filter_by(study_id=study_id).order_by(JobRow.part))
-
-    def _summarize(self, parts: Sequence[JobRow]) -> StudyState:
+        if not (parts := self._parts(study_id)):
+            raise NotFound("There is no such study. It may have been deleted.")
         urgency = ["running", "queued", "failed", "cancelled", "done"]
         telling = min(parts, key=lambda part: urgency.index(part.status))
         n_done = sum(part.status == "done" for part in parts)
@@ -210,22 +198,22 @@ class Jobs:
             n_done=n_done,
         )
 
+    def results_of(self, study: Work[Any, Any, Part], study_id: str) -> dict[int, Part]:
+        """What each part that is done returned, by its number and in that order."""
+        if self.store.row(StudyRow, study_id, "study").kind != study.name:
+            raise NotFound(f"That is not a study of the kind {study.name}.")
+        done = [part for part in self._parts(study_id) if part.status == "done"]
+        files, read = list(map(self.store.value_file, done)), partial(load, kind=study.part)
+        values = self.store.files.read(files[0], files, read) if files else []
+        return {part.part: value for part, value in zip(done, values, strict=True)}
+
+    def _parts(self, study_id: str) -> Sequence[JobRow]:
+        return self.store.scalars(select(JobRow).filter_by(study_id=study_id).order_by(JobRow.part))
+
 
 def _require_done(analysis: AnalysisRow) -> None:
     if analysis.job.status != "done":
         raise Conflict(f"This needs a finished analysis, and this one is {analysis.job.status}.")
-
-
-def _study_row(study: Work[Any, Any, Any], source: Source, parameters: BaseModel) -> StudyRow:
-    """Its id follows from what was asked, so that two who ask at once cannot both start it."""
-    values = parameters.model_dump(mode="json")
-    request = json.dumps([study.name, source.id, values], sort_keys=True)
-    return StudyRow(
-        id=hashlib.sha256(request.encode()).hexdigest()[:20],
-        kind=study.name,
-        parameters=values,
-        **_ids_of(source),
-    )
 
 
 def _ids_of(source: Source) -> dict[str, str | None]:
