@@ -27,18 +27,18 @@ class TextRow(NamedTuple):
     """Without surrounding spaces."""
 
 
-def read_rows(source: Source, delimiter: str | None = None) -> list[TextRow]:
+def read_rows(source: Source) -> list[TextRow]:
     """The rows that are not blank, of delimited text or of a workbook's largest sheet."""
-    return max(read_tables(source, delimiter), key=len)
+    return max(read_tables(source), key=len)
 
 
-def read_tables(source: Source, delimiter: str | None = None) -> list[list[TextRow]]:
+def read_tables(source: Source) -> list[list[TextRow]]:
     """The rows of each sheet of a workbook, or of the one table of a text file."""
     upload = unpack_one(source)
     if is_spreadsheet(upload):
         return [list(text_rows(sheet)) for sheet in read_worksheets(upload).values()]
     text = decode(upload)
-    delimiter = delimiter or find_delimiter(text)
+    delimiter = find_delimiter(text)
     limits().check_shape(count_lines(text), 1, upload.name)
     limits().check("cells", text.count(delimiter), upload.name)
     return [list(split_rows(text, delimiter, upload.name))]

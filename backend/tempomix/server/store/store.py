@@ -11,6 +11,7 @@ from sqlalchemy.orm import sessionmaker
 
 from tempomix.errors import InputError
 from tempomix.io.dataset import Dataset
+from tempomix.io.gene_sets.sets import GeneSets
 from tempomix.results.result import Fit, Result
 from tempomix.server.store.cache import FileCache
 from tempomix.server.store.config import ServerConfig
@@ -204,7 +205,7 @@ class Store:
 
     # Collections of gene sets
 
-    def add_gene_sets(self, name: str, collection: object, summary: dict[str, Any]) -> str:
+    def add_gene_sets(self, name: str, collection: GeneSets, summary: dict[str, Any]) -> str:
         """`summary` is kept in the row, for lists that should not open every collection."""
         return self._add(GeneSetsRow(name=name, summary=summary), collection)
 
@@ -214,8 +215,8 @@ class Store:
     def gene_sets_row(self, collection_id: str) -> GeneSetsRow:
         return self.row(GeneSetsRow, collection_id, "collection of gene sets")
 
-    def gene_sets(self, collection_id: str, kind: type[T]) -> T:
-        return self._value(self.gene_sets_row(collection_id), kind)
+    def gene_sets(self, collection_id: str) -> GeneSets:
+        return self._value(self.gene_sets_row(collection_id), GeneSets)
 
     def delete_gene_sets(self, collection_id: str) -> None:
         self._delete(self.gene_sets_row(collection_id))

@@ -56,14 +56,13 @@ def obstacle_in(result: Result) -> str | None:
 
 
 def labels_of_draw(
-    result: Result, fit: Fit, number: int, checkpoint: Callable[[], None] = lambda: None
+    result: Result, fit: Fit, number: int, checkpoint: Callable[[], None]
 ) -> IntArray:
     """The clustered genes' labels when one drawn matrix is analysed. The refit starts from this
     fit, so that the clusters keep their numbers."""
     candidate = result.candidate_of(fit, drawn_values(result, fit, number, checkpoint))
-    run = optimize(
-        candidate.family, candidate.resumed(fit), "auto", Stopping(checkpoint=checkpoint)
-    )
+    stopping = Stopping(checkpoint=checkpoint)
+    run = optimize(candidate.family, candidate.resumed(fit), "auto", stopping)
     return candidate.labels(run.state.mixture)
 
 

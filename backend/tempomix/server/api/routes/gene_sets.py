@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Form, Query, UploadFile
 from pydantic import BaseModel, Field
 
 from tempomix.errors import InputError
-from tempomix.io.gene_sets.sets import GeneSets, read_gene_sets
+from tempomix.io.gene_sets.sets import read_gene_sets
 from tempomix.io.tables.uploads import Upload
 from tempomix.server.api.dependencies import FitDep, ResultDep, StoreDep
 from tempomix.server.api.figure_response import FigureResponse
@@ -82,7 +82,7 @@ def _optional_enrichment(
     options = EnrichmentOptions(
         background=background, min_set_size=min_set_size, max_set_size=max_set_size, fdr=fdr
     )
-    return enrich(result, fit, store.gene_sets(gene_sets, GeneSets), options)
+    return enrich(result, fit, store.gene_sets(gene_sets), options)
 
 
 OptionalEnrichmentDep = Annotated[Enrichment | None, Depends(_optional_enrichment)]
@@ -130,15 +130,10 @@ def delete_gene_sets(collection_id: str, store: StoreDep) -> None:
 @router.get("/analyses/{analysis_id}/gene-sets")
 def match_gene_sets(result: ResultDep, store: StoreDep) -> list[MatchedCollection]:
     """Every collection, with how many of its ids are in this upload. The most come first."""
-    matched = [
-        MatchedCollection(
-            **dict(Collection.of(row)),
-            n_ids_matched=match_collection(result.experiment, store.gene_sets(row.id, GeneSets))[
-                "name"
-            ].nunique(),
-        )
-        for row in store.gene_sets_rows()
-    ]
+    matched = []
+    for row in store.gene_sets_rows():
+        n_matched = match_collection(result.experiment, store.gene_sets(row.id))["name"].nunique()
+        matched.append(MatchedCollection(**dict(Collection.of(row)), n_ids_matched=n_matched))
     return sorted(matched, key=lambda collection: -collection.n_ids_matched)
 
 
