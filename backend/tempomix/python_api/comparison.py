@@ -27,8 +27,8 @@ from tempomix.studies.comparison.reference import (
     reference_for,
     symbols_of,
 )
-from tempomix.studies.comparison.rivals import Sweep
-from tempomix.studies.comparison.study import RIVALS, BaselineRequest
+from tempomix.studies.comparison.rivals import BaselineRequest, Sweep
+from tempomix.studies.comparison.study import RIVALS
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

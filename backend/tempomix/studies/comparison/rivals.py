@@ -1,6 +1,9 @@
 """The same genes, clustered by every model and baseline at each number of clusters."""
 
 from dataclasses import dataclass, field, replace
+from typing import Self
+
+from pydantic import BaseModel
 
 from tempomix.errors import InputError
 from tempomix.experiment.settings.analysis import Settings
@@ -11,7 +14,7 @@ from tempomix.results.scales import additive
 from tempomix.results.sweep import run_analysis
 from tempomix.stats.arrays import IntArray
 from tempomix.stats.baselines import BASELINES
-from tempomix.studies.comparison.reference import labels_by_row
+from tempomix.studies.comparison.reference import Reference, labels_by_row
 
 _USUAL_MOST_CLUSTERS, _MOST_CLUSTERS_FOR_CLASSES = 10, 20
 _PARTICULAR_TO_A_MODEL = ("algorithm", "start", "start_values", "distribution", "curve", "degree")
@@ -33,19 +36,25 @@ class Sweep:
     """Why a model could not be fitted to these genes."""
 
 
-def rivals_of(result: Result) -> list[str]:
-    return [*BASELINES, *models_for(result.experiment.value_kind)]
+class BaselineRequest(BaseModel):
+    """It names no reference, so one study serves every comparison of the analysis."""
+
+    rivals: list[str]
+    most_clusters: int
+
+    @classmethod
+    def of(cls, result: Result, reference: Reference) -> Self:
+        """Asks for enough clusters to cover the analysis's fits and go just past the classes."""
+        for_classes = min(len(reference.names) + 2, _MOST_CLUSTERS_FOR_CLASSES)
+        wanted = max(_USUAL_MOST_CLUSTERS, result.fits[-1].n_clusters, for_classes)
+        most = max(2, min(wanted, len(result.prepared.rows) // 2))
+        rivals = [*BASELINES, *models_for(result.experiment.value_kind)]
+        return cls(rivals=rivals, most_clusters=most)
 
 
-def most_clusters(result: Result, n_classes: int) -> int:
-    """Far enough to cover the analysis's own fits and to go a little past the classes."""
-    for_classes = min(n_classes + 2, _MOST_CLUSTERS_FOR_CLASSES)
-    wanted = max(_USUAL_MOST_CLUSTERS, result.fits[-1].n_clusters, for_classes)
-    return max(2, min(wanted, len(result.prepared.rows) // 2))
-
-
-def sweep(result: Result, rival: str, most: int, listener: Listener = lambda _: None) -> Sweep:
-    """From 2 clusters to `most`."""
+def sweep(result: Result, request: BaselineRequest, part: int, listener: Listener) -> Sweep:
+    """Run one of the rivals, from 2 clusters to the most that were asked for."""
+    rival, most = request.rivals[part], request.most_clusters
     if rival in BASELINES:
         return _baseline(result, rival, range(2, most + 1), listener)
     try:
@@ -54,18 +63,13 @@ def sweep(result: Result, rival: str, most: int, listener: Listener = lambda _: 
         return Sweep(refusal=f"The {rival} model was left out. {error}")
     if rerun.recommendation.no_change:
         return Sweep(refusal=f"The {rival} model finds no change over time.")
-    return Sweep(
-        [
-            Partition(
-                f"{rival} {fit.score.covariance or ''}".strip(),
-                fit.n_clusters,
-                labels_by_row(rerun, fit.labels),
-                fit.score.bic,
-            )
-            for fit in rerun.fits
-            if 2 <= fit.n_clusters <= most
-        ]
-    )
+    partitions = []
+    for fit in rerun.fits:
+        if 2 <= fit.n_clusters <= most:
+            method = f"{rival} {fit.score.covariance or ''}".strip()
+            labels = labels_by_row(rerun, fit.labels)
+            partitions.append(Partition(method, fit.n_clusters, labels, fit.score.bic))
+    return Sweep(partitions)
 
 
 def _baseline(result: Result, name: str, numbers: range, listener: Listener) -> Sweep:
@@ -85,9 +89,8 @@ def _with_model(result: Result, model: str, most: int, listener: Listener) -> Re
     is_own = model == settings.model and not settings.start_values
     if is_own and settings.covariance == "auto" and numbers >= set(range(2, most + 1)):
         return result
-    defaults = (
-        {} if is_own else {name: getattr(Settings(), name) for name in _PARTICULAR_TO_A_MODEL}
-    )
+    reset = () if is_own else _PARTICULAR_TO_A_MODEL
+    defaults = {name: getattr(Settings(), name) for name in reset}
     # The result's experiment has been imputed already.
     changes = {"model": model, "clusters": f"2-{most}", "covariance": "auto", "impute": None}
     return run_analysis(

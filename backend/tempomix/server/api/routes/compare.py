@@ -28,7 +28,8 @@ from tempomix.studies.comparison.reference import (
     reference_for,
     symbols_of,
 )
-from tempomix.studies.comparison.study import RIVALS, BaselineRequest
+from tempomix.studies.comparison.rivals import BaselineRequest
+from tempomix.studies.comparison.study import RIVALS
 from tempomix.wording import shortened
 
 router = APIRouter(prefix="/analyses/{analysis_id}", tags=["compare"])
