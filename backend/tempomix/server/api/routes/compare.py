@@ -71,13 +71,6 @@ def _reference(
 ReferenceDep = Annotated[Reference, Depends(_reference)]
 
 
-def _baseline_request(result: ResultDep, reference: ReferenceDep) -> BaselineRequest:
-    return BaselineRequest.of(result, reference)
-
-
-BaselineRequestDep = Annotated[BaselineRequest, Depends(_baseline_request)]
-
-
 @router.post("/classes", status_code=201)
 def upload_classes(
     analysis: AnalysisDep, result: ResultDep, file: UploadFile, store: StoreDep
@@ -104,12 +97,14 @@ def get_cross_table(result: ResultDep, fit: FitDep, reference: ReferenceDep) -> 
     return cross(result, fit, reference)
 
 
+CrossTableDep = Annotated[CrossTable, Depends(get_cross_table)]
+
+
 @router.get(
     OF_FIT + "/cross-table.tsv", response_class=Response, responses={200: {"content": {TSV: {}}}}
 )
-def download_cross_table(result: ResultDep, fit: FitDep, reference: ReferenceDep) -> Response:
-    table = cross(result, fit, reference).as_frame()
-    return download(to_tsv(table.reset_index()), "cross_table.tsv", TSV)
+def download_cross_table(table: CrossTableDep) -> Response:
+    return download(to_tsv(table.as_frame().reset_index()), "cross_table.tsv", TSV)
 
 
 @router.get(OF_FIT + "/cross-table/genes")
@@ -125,24 +120,24 @@ def get_cross_table_genes(
 
 
 @router.get(OF_FIT + "/figures/cross-table")
-def get_cross_table_figure(
-    result: ResultDep, fit: FitDep, reference: ReferenceDep
-) -> FigureResponse:
-    return FigureResponse(cross_table_figure(cross(result, fit, reference)))
+def get_cross_table_figure(table: CrossTableDep) -> FigureResponse:
+    return FigureResponse(cross_table_figure(table))
 
 
 @router.post("/rivals", status_code=202)
-def start_rivals(analysis: AnalysisDep, request: BaselineRequestDep, jobs: JobsDep) -> StudyState:
+def start_rivals(
+    analysis: AnalysisDep, result: ResultDep, reference: ReferenceDep, jobs: JobsDep
+) -> StudyState:
     """Queue every model and baseline on these genes. Asking again repeats nothing that is done."""
-    return jobs.start(RIVALS, analysis, request)
+    return jobs.start(RIVALS, analysis, BaselineRequest.of(result, reference))
 
 
 @router.get("/rivals")
 def get_rivals(
-    analysis: AnalysisDep, reference: ReferenceDep, request: BaselineRequestDep, jobs: JobsDep
+    analysis: AnalysisDep, result: ResultDep, reference: ReferenceDep, jobs: JobsDep
 ) -> RivalReport:
     """How far each method agrees with the reference, at each number of clusters."""
-    study = jobs.state(RIVALS, analysis, request)
+    study = jobs.state(RIVALS, analysis, BaselineRequest.of(result, reference))
     sweeps = list(jobs.results_of(RIVALS, study.id).values()) if study else []
     notes = [sweep.refusal for sweep in sweeps if sweep.refusal]
     return RivalReport(study=study, scores=score_rivals(sweeps, reference), notes=notes)
@@ -150,9 +145,6 @@ def get_rivals(
 
 @router.get(OF_FIT + "/figures/ari")
 def get_ari_figure(
-    result: ResultDep,
-    fit: FitDep,
-    reference: ReferenceDep,
-    rivals: Annotated[RivalReport, Depends(get_rivals)],
+    table: CrossTableDep, rivals: Annotated[RivalReport, Depends(get_rivals)]
 ) -> FigureResponse:
-    return FigureResponse(ari_figure(rivals.scores, cross(result, fit, reference)))
+    return FigureResponse(ari_figure(rivals.scores, table))
