@@ -84,9 +84,8 @@ def compare_methods(
     experiment: Experiment, settings: Settings, listener: Listener
 ) -> MethodComparison:
     require_answers_for(experiment, "auto")
-    return compare(
-        _excerpt(Missingness(experiment), settings, by_depth=True).matrix, settings, listener
-    )
+    excerpt = _excerpt(Missingness(experiment), settings, by_depth=True)
+    return compare(excerpt.matrix, settings, listener)
 
 
 def require_answers_for(experiment: Experiment, method: ImputeMethod) -> None:
@@ -159,17 +158,14 @@ def _fill_samples(
     source = gaps.experiment if method in OWN_GENE_METHODS else filled
     excerpt = Excerpt.of(_including(source, gaps.used | wanted), settings, by_depth=False)
     if method in OWN_GENE_METHODS:
-        estimates, how = (
-            estimate(method, excerpt.matrix, settings, lambda: None),
-            DESCRIPTIONS[method],
-        )
+        estimates = estimate(method, excerpt.matrix, settings, lambda: None)
+        how = DESCRIPTIONS[method]
     else:
         measured = _excerpt(gaps, settings, by_depth=method in DEPTH_METHODS)
         factors = np.full(len(wanted), np.exp(np.log(measured.matrix.size_factors).mean()))
         factors[measured.columns] = measured.matrix.size_factors
-        estimates = from_other_samples(
-            replace(excerpt.matrix, size_factors=factors[excerpt.columns])
-        )
+        at_depth = replace(excerpt.matrix, size_factors=factors[excerpt.columns])
+        estimates = from_other_samples(at_depth)
         how = "the mean of the replicates or, without any, a line between the nearest time points"
     return excerpt.completing(filled, estimates), how
 

@@ -13,9 +13,8 @@ _ENSEMBL_VERSION = r"^(ENS[A-Z]*[0-9]{6,})\.[0-9]+"
 
 def lookup_keys(names: pd.Series) -> pd.Series:
     """The names without what a look-up ignores: case, padding and an Ensembl version."""
-    return (
-        names.astype("str").str.strip().str.upper().str.replace(_ENSEMBL_VERSION, r"\1", regex=True)
-    )
+    folded = names.astype("str").str.strip().str.upper()
+    return folded.str.replace(_ENSEMBL_VERSION, r"\1", regex=True)
 
 
 def match_genes(names: pd.Series, ids: pd.Series, symbols: pd.Series | None = None) -> pd.DataFrame:

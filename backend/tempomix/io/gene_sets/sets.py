@@ -67,9 +67,8 @@ def read_gene_sets(source: Source | pd.DataFrame, gene_column: int | None = None
 
     sets = table.drop_duplicates("set").reset_index(drop=True)
     # GO:0042254 needs its description, whereas HALLMARK_HYPOXIA says enough.
-    labels = sets["set"].mask(
-        _is_code(sets["set"]) & ~sets["about"].str.fullmatch(_NO_DESCRIPTION), sets["about"]
-    )
+    is_described = ~sets["about"].str.fullmatch(_NO_DESCRIPTION)
+    labels = sets["set"].mask(_is_code(sets["set"]) & is_described, sets["about"])
     gene_codes, genes = pd.factorize(table["gene"])
     return GeneSets(
         name=re.sub(r"(?i)(\.(gmt|tsv|csv|txt|xlsx|gz|zip))+$", "", name) or name,
@@ -85,9 +84,8 @@ def _is_gmt(rows: list[TextRow], name: str) -> bool:
     if ".gmt" in name.lower():
         return True
     # A GMT file of Entrez ids has numbers too, but not for a description.
-    if all(
-        re.fullmatch(r"(?:\t[-+.,0-9eE]+)+", "\t".join(["", *row.cells[1:]])) for row in rows[-2:]
-    ):
+    last_values = ("\t".join(["", *row.cells[1:]]) for row in rows[-2:])
+    if all(re.fullmatch(r"(?:\t[-+.,0-9eE]+)+", values) for values in last_values):
         raise InputError(f"{name} looks like a matrix of values, not like gene sets.")
     return len({row.cells[0] for row in rows}) == len(rows) and _width(rows) > 3
 

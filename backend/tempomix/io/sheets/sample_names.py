@@ -125,11 +125,8 @@ def _drop_serial_numbers(
         for token in list(each):
             is_small = token.text.isdigit() and len(token.text) <= 2
             is_serial = re.search(r"[0-9]|^[ACGT]{6,}$|^[tT]$", token.text)
-            if (
-                len(times_of[token.text]) == 1
-                and is_serial
-                and not (is_small and token.follows_time)
-            ):
+            may_be_replicate = is_small and token.follows_time
+            if len(times_of[token.text]) == 1 and is_serial and not may_be_replicate:
                 each.remove(token)
                 if is_small and n_numbered < len(names):  # 0_5h
                     doubts.about_times.append(

@@ -73,9 +73,8 @@ def summarize(rows: Sequence[AnalysisRow], jobs: Jobs) -> list[AnalysisSummary]:
 
 
 def view_of(row: AnalysisRow, jobs: Jobs) -> AnalysisView:
-    return AnalysisView(
-        **_fields_of([row], jobs)[0] | {"settings": from_plain(Settings, row.settings)}
-    )
+    (fields,) = _fields_of([row], jobs)
+    return AnalysisView(**fields | {"settings": from_plain(Settings, row.settings)})
 
 
 def _fields_of(rows: Sequence[AnalysisRow], jobs: Jobs) -> list[dict[str, Any]]:

@@ -119,9 +119,8 @@ def _insert(store: Store, connection: Connection, rows: Rows) -> int:
     n_analyses = 0
     for table in TABLES:
         moments = [column.name for column in table.columns if isinstance(column.type, Moment)]
-        insert = (
-            insert_for(store.engine)(table).on_conflict_do_nothing().returning(*table.primary_key)
-        )
+        insert = insert_for(store.engine)(table).on_conflict_do_nothing()
+        insert = insert.returning(*table.primary_key)
         for row in rows[table.name]:
             times = {name: datetime.fromisoformat(row[name]) for name in moments if row[name]}
             is_new = connection.execute(insert, row | times).first() is not None

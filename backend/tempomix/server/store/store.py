@@ -177,9 +177,8 @@ class Store:
             state = "has no fit yet" if job.status in UNFINISHED else f"is {job.status}"
             raise Conflict(f"This analysis {state}. {job.error or ''}".strip())
         upload = self.value_file(DatasetRow(id=analysis.dataset_id))
-        return read_result(
-            from_plain(Outline, job.outline), self.attempt_folder(job), upload, self.files
-        )
+        outline = from_plain(Outline, job.outline)
+        return read_result(outline, self.attempt_folder(job), upload, self.files)
 
     # Users' names for clusters
 

@@ -26,9 +26,8 @@ def empty_trash(store: Store, trashed_before: datetime) -> None:
         deletion = delete(AnalysisRow).where(doomed)
         deleted = session.execute(deletion.returning(AnalysisRow.id, AnalysisRow.dataset_id)).all()
         for analysis_id, _ in deleted:
-            session.execute(
-                update(AnalysisRow).filter_by(parent_id=analysis_id).values(parent_id=None)
-            )
+            children = update(AnalysisRow).filter_by(parent_id=analysis_id)
+            session.execute(children.values(parent_id=None))
     _delete_unused(store, DatasetRow.id.in_({dataset_id for _, dataset_id in deleted}))
 
 

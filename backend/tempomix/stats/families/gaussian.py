@@ -64,11 +64,9 @@ def curves_coincide(family: GaussianFamily, state: State) -> bool:
     curves = state.mixture.components[:, : family.basis.shape[1]]
     genes = np.arange(0, family.n_genes, -(-family.n_genes // 30))
     sizes = state.mixture.proportions[: len(curves)] * family.n_genes
+    weights = [np.full(len(genes), size / len(genes)) for size in sizes]
     informations = np.array(
-        [
-            state.evaluation.derivatives(k, genes, np.full(len(genes), size / len(genes)))[1]
-            for k, size in enumerate(sizes)
-        ]
+        [state.evaluation.derivatives(k, genes, own)[1] for k, own in enumerate(weights)]
     )
     pull = np.einsum("kab,kb->a", informations, curves)
     offsets = curves - np.linalg.lstsq(informations.sum(axis=0), pull)[0]

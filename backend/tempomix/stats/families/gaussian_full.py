@@ -109,9 +109,8 @@ class FullFamily(GaussianFamily):
         covariances, sizes = covariances_about(means, sums, products, sizes, self.axes, self.equal)
         if self.floor:
             widths, axes = np.linalg.eigh(covariances)
-            covariances = (
-                axes * np.maximum(widths, self.floor / space.variance)[:, None]
-            ) @ axes.mT
+            widths = np.maximum(widths, self.floor / space.variance)
+            covariances = (axes * widths[:, None]) @ axes.mT
         whiteners = inverse_factors(covariances)
         collapsed = (sizes < self.fewest_genes) | ~self._wide_enough(whiteners)
         if collapsed.any():

@@ -83,9 +83,8 @@ class PatternEvaluation:
         steps = np.linalg.solve(curvature, (scores @ self.basis)[..., None])[..., 0]
         steps /= np.maximum(np.abs(steps).max(axis=1, keepdims=True) / _LONGEST_STEP, 1)
         spread = self.spread + spread_score / self.spread_information
-        return self.components + steps, np.array(
-            [min(max(spread, self.spread / 10), _LARGEST_SPREAD)]
-        )
+        spread = min(max(spread, self.spread / 10), _LARGEST_SPREAD)
+        return self.components + steps, np.array([spread])
 
     def gradient(self, posteriors: FloatArray) -> tuple[FloatArray, FloatArray]:
         scores, _, spread_score = self._sums(posteriors)

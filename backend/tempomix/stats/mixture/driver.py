@@ -189,11 +189,7 @@ def _complete_curvature(family: Family, state: State) -> FloatArray:
     """The diagonal of the information if each gene's cluster were known."""
     genes = np.arange(family.n_genes)
     n_clusters, n_own = state.mixture.components.shape
-    diagonals = np.abs(
-        [
-            np.diag(state.evaluation.derivatives(k, genes, state.posteriors[k])[1])
-            for k in range(n_clusters)
-        ]
-    )
+    own = (state.evaluation.derivatives(k, genes, state.posteriors[k]) for k in range(n_clusters))
+    diagonals = np.abs([np.diag(information) for _, information in own])
     sizes = state.posteriors.sum(axis=1)
     return np.concatenate([sizes, diagonals[:, :n_own].ravel(), diagonals[:, n_own:].sum(axis=0)])

@@ -34,12 +34,9 @@ class Mixture(NamedTuple):
 
     def within(self, family: "Family") -> "Mixture":
         """With each parameter held to the family's bounds."""
-        components, shared = self.components, self.shared[None]
-        return Mixture(
-            self.proportions,
-            _clipped(components, family.own_bounds),
-            _clipped(shared, family.shared_bounds)[0],
-        )
+        components = _clipped(self.components, family.own_bounds)
+        shared = _clipped(self.shared[None], family.shared_bounds)[0]
+        return Mixture(self.proportions, components, shared)
 
     def reordered(self, order: IntArray) -> "Mixture":
         proportions = np.concatenate([self.proportions[order], self.proportions[len(order) :]])

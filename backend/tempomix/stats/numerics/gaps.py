@@ -70,11 +70,8 @@ def complete(
 def _complete(
     gaps: Gaps, mean: FloatArray, precision: FloatArray, normals: FloatArray
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
-    shifts, pivots, gains = (
-        np.empty(len(normals)),
-        np.empty(len(normals)),
-        np.zeros(len(gaps.genes)),
-    )
+    shifts, pivots = np.empty(len(normals)), np.empty(len(normals))
+    gains = np.zeros(len(gaps.genes))
     factor, values, dimensions = np.empty_like(precision), gaps.values, gaps.gap_cells
     for j in range(len(gains)):
         first, size = gaps.starts[j], gaps.starts[j + 1] - gaps.starts[j]
@@ -125,11 +122,8 @@ def conditional_covariance(gaps: Gaps, precision: FloatArray, weights: FloatArra
 def inverse_factors(covariances: FloatArray) -> FloatArray:
     """The inverse of each Cholesky factor. Where NumPy would raise, that one alone holds NaN."""
     size = covariances.shape[1]
-    inverses, factor, dimensions = (
-        np.zeros_like(covariances),
-        np.empty((size, size)),
-        np.arange(size),
-    )
+    inverses, factor = np.zeros_like(covariances), np.empty((size, size))
+    dimensions = np.arange(size)
     for k in range(len(covariances)):
         _factorize(covariances[k], dimensions, 0, size, factor)
         _invert(factor, size, inverses[k])

@@ -88,9 +88,8 @@ def realistic_experiment(
     gene's log shift in each replicate.
     """
     rng = np.random.default_rng(seed)
-    conditions, points, replicates = np.indices((n_conditions, len(times), n_replicates)).reshape(
-        3, -1
-    )
+    grid = np.indices((n_conditions, len(times), n_replicates))
+    conditions, points, replicates = grid.reshape(3, -1)
     curves = _distinct_shapes(n_clusters, n_conditions, len(times), rng)
     shares = rng.dirichlet(np.full(n_clusters, 8.0))
     labels = rng.choice(n_clusters + 1, n_genes, p=[flat_share, *(1 - flat_share) * shares])
@@ -104,9 +103,8 @@ def realistic_experiment(
     profiles = amplitudes[:, None] * shapes
     log_changes = profiles[:, conditions * len(times) + points]
     log_changes += batch_effect * rng.normal(size=(n_genes, n_replicates))[:, replicates]
-    counts = negative_binomial(
-        levels * size_factors * np.exp(np.minimum(log_changes, 12)), dispersions, rng
-    )
+    means = levels * size_factors * np.exp(np.minimum(log_changes, 12))
+    counts = negative_binomial(means, dispersions, rng)
     sample_times = np.asarray(times, dtype=float)[points]
     return Simulation(
         counts, labels, curves, profiles, sample_times, conditions, replicates, size_factors

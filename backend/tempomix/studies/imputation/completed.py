@@ -78,9 +78,8 @@ def impute_dataset(
         values = np.where(mask, values, experiment.unrounded)
     # Reading adds a column of line numbers where ids repeat, which the upload does not have.
     uploaded = experiment.genes.columns.isin([*dataset.genes.columns, *dataset.sample_names])
-    annotation = (
-        experiment.genes.loc[:, uploaded].set_index("gene").rename_axis(experiment.id_header)
-    )
+    annotation = experiment.genes.loc[:, uploaded].set_index("gene")
+    annotation = annotation.rename_axis(experiment.id_header)
     axes = annotation.index, [sample.name for sample in experiment.samples]
     return Imputation(
         pd.DataFrame(values, *axes),

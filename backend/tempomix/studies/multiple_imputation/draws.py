@@ -82,15 +82,14 @@ def summarize_draws(result: Result, fit: Fit, draws: IntArray) -> MultipleImputa
     """`draws` is (n_draws, n_clustered)."""
     labels, rows, numbers = fit.labels, result.prepared.rows, np.arange(1, fit.n_clusters + 1)
     elsewhere = np.array([(draws == k).sum(axis=0) * (labels != k) for k in numbers])
+    moves_to = pd.arrays.IntegerArray(elsewhere.argmax(axis=0) + 1, ~elsewhere.any(axis=0))
     genes = pd.DataFrame(
         {
             "gene": result.experiment.genes["gene"].to_numpy()[rows],
             "cluster": labels,
             "n_missing": unmeasured(result).sum(axis=1),
             "kept": (draws == labels).mean(axis=0),
-            "moves_to": pd.arrays.IntegerArray(
-                elsewhere.argmax(axis=0) + 1, ~elsewhere.any(axis=0)
-            ),
+            "moves_to": moves_to,
         },
         index=pd.Index(rows, name="row"),
     )[labels > 0].sort_index()

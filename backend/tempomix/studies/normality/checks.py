@@ -10,11 +10,7 @@ from tempomix.errors import InputError
 from tempomix.experiment.experiment import Experiment
 from tempomix.experiment.settings.analysis import Settings, Transform
 from tempomix.models.registry import model_named
-from tempomix.preparation.transforms import (
-    TRANSFORMS,
-    objection_to,
-    transformed,
-)
+from tempomix.preparation.transforms import TRANSFORMS, objection_to, transformed
 from tempomix.results.result import Fit, Result
 from tempomix.stats.arrays import FloatArray
 
