@@ -55,14 +55,13 @@ def _command(
             words.append(f"--{flag} {shlex.quote(str(value))}")
     words.append("--out results")
     if lists:
-        words.append(f"--settings /dev/stdin {_here_document(lists)}")
-    remarks = [
-        "# First save the matrix, and any sample sheet, under these names.\n"
-        * (not result.experiment.files.counts),
-        "# This gives the fit before its edits. Python and curl repeat those too.\n"
-        * bool(result.edits),
-    ]
-    return "".join(remarks) + " \\\n  ".join(words) + "\n"
+        words.append(f"--settings /dev/stdin <<'END'\n{json.dumps(lists)}\nEND")
+    remarks = ""
+    if not result.experiment.files.counts:
+        remarks += "# First save the matrix, and any sample sheet, under these names.\n"
+    if result.edits:
+        remarks += "# This gives the fit before its edits. Python and curl repeat those too.\n"
+    return remarks + " \\\n  ".join(words) + "\n"
 
 
 def _python(
@@ -108,10 +107,6 @@ def _curl(
         body = edit.model_dump_json(include={"merge", "split"}, exclude_defaults=True)
         lines.append(f"""id=$(api "$fit/edits" {post} '{body}' | jq -r .id); finish""")
     return "\n".join([*lines, 'api "$fit/files/genes.tsv" -o genes.tsv', ""])
-
-
-def _here_document(settings: dict[str, Any]) -> str:
-    return f"<<'END'\n{json.dumps(settings)}\nEND"
 
 
 def _form_name(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,6 @@ from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.imputation import gaussian, mixtures, simple
 from tempomix.stats.imputation.matrix import IncompleteMatrix
 from tempomix.stats.imputation.neighbors import nearest_genes
-from tempomix.stats.imputation.simple import where_detected
 from tempomix.stats.mixture.family import Family, Mixture
 from tempomix.stats.numerics.ordering import canonical_form
 from tempomix.stats.numerics.threads import single_threaded_blas
@@ -104,9 +104,7 @@ def estimate(
         unscaled = replace(completed, size_factors=np.ones(len(completed.values)))
         return LevelModel().unfitted(unscaled, settings).family
 
-    def conditional_mean(genes: IncompleteMatrix) -> FloatArray:
-        return gaussian.conditional_means(genes, settings.seed, checkpoint)
-
+    conditional = partial(gaussian.conditional_means, seed=settings.seed, checkpoint=checkpoint)
     model = model_named(settings.model or models_for(matrix.kind)[0])
     work: dict[ImputeMethod, Callable[[], FloatArray]] = {
         "zero": lambda: simple.zeros(matrix),
@@ -118,7 +116,7 @@ def estimate(
         "svd": lambda: simple.low_rank(matrix, settings.rank),
         "clust": lambda: mixtures.cluster_means(matrix, thesis_family, fit),
         "posterior-mean": lambda: model.predict_missing(matrix, settings, fit),
-        "gaussian": lambda: where_detected(matrix, conditional_mean),
+        "gaussian": lambda: simple.where_detected(matrix, conditional),
     }
     with single_threaded_blas():
         return work[method]()

@@ -17,6 +17,4 @@ def _compare(dataset: Dataset, settings: Settings, _: int, listener: Listener) -
 
 
 IMPUTATION = Work("imputation", Settings, Imputation, _impute)
-
-
 METHOD_COMPARISON = Work("method comparison", Settings, MethodComparison, _compare)
