@@ -20,7 +20,7 @@ def main() -> None:
     # over, and once more on the way out, would take a fifth of a short command's time.
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
-    # Arrow's own pool hoards what it has freed, where NumPy could have used it next.
+    # Arrow's own memory pool keeps what it frees. The system's lets NumPy reuse that memory.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     app = typer.Typer(
         help="Find the groups of genes that move together over time.",

@@ -89,7 +89,7 @@ def compare_methods(
 
 
 def require_answers_for(experiment: Experiment, method: ImputeMethod) -> None:
-    """How to correct for depth is no question for a method that does not."""
+    """Refuses open questions, except on normalisation if the method uses no size factors."""
     open_questions = tuple(
         question
         for question in experiment.questions

@@ -62,7 +62,7 @@ class Missingness:
         return f"Nothing was observed in {named(names, 'gene')}." if names else ""
 
     def about_samples(self, empty: BoolArray) -> str:
-        """The like for these empty samples, with any time points that they leave empty."""
+        """A sentence that names these empty samples and any time points that they leave empty."""
         names, times = [sample.name for sample in self.samples(empty)], self._time_points(empty)
         whole = f", which leaves {named(times, 'whole time point')} empty" if times else ""
         return f"Nothing was observed in {named(names, 'sample')}{whole}." if names else ""

@@ -34,14 +34,14 @@ def k_means(profiles: FloatArray, numbers: range, seed: int) -> Partitions:
     some = filled[:_GENES_FOR_K_MEANS]
     n_distinct = len(np.unique(some, axis=0))
     for n_clusters in range(numbers.start, min(numbers.stop, n_distinct + 1)):
-        # Its own threads spin while they wait, which on a busy server costs a hundredfold.
+        # scikit-learn's threads busy-wait, which makes it 100 times slower on a busy server.
         with threadpool_limits(1):
             labels = KMeans(n_clusters, n_init=25, random_state=seed).fit(some).predict(filled)
         yield labels + 1
 
 
 def average_link(profiles: FloatArray, numbers: range, _seed: int) -> Partitions:
-    """On one minus the correlation."""
+    """Average-linkage hierarchical clustering, with one minus the correlation as the distance."""
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import pdist
 

@@ -65,5 +65,5 @@ def _show(inspection: "Inspection") -> None:
 
 
 def _printable(text: str) -> str:
-    """A name must not drive the terminal."""
+    """Replaces control characters, so that a user's names cannot send terminal escape codes."""
     return "".join(character if character.isprintable() else " " for character in text)

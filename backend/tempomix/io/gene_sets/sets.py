@@ -91,7 +91,7 @@ def _is_gmt(rows: list[TextRow], name: str) -> bool:
 
 
 def _width(rows: list[TextRow]) -> int:
-    """Without the empty cells that a spreadsheet pads lines with."""
+    """The length of the longest row, without the empty cells that a spreadsheet pads it with."""
     width = 0
     for _, cells in rows:
         if any(cells[width:]):

@@ -59,7 +59,7 @@ def as_text(column: pa.Array) -> pa.Array:
 
 
 def share_of_numbers(column: pa.Array) -> float:
-    """Among the first cells that are not missing; NaN if there are none."""
+    """The share of numbers among the first cells that are not missing; NaN if there are none."""
     if not pa.types.is_string(column.type):
         return 1.0 if column.null_count < len(column) else np.nan
     if all(map(is_number, column[:20].to_pylist())):

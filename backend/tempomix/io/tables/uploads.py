@@ -124,7 +124,7 @@ class _Unpacker:
             yield from self.expand(member.filename, archive.open(member), depth)
 
     def read(self, name: str, stream: IO[bytes] | gzip.GzipFile) -> bytes:
-        """A large stream is measured before it is kept, so that a bomb costs no memory."""
+        """A large stream is measured before it is kept, so that a zip bomb costs no memory."""
         self.n_files += 1
         self.limits.check("files", self.n_files, "The upload")
         content = block = stream.read(_BLOCK)

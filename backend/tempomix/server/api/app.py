@@ -33,7 +33,7 @@ def describe_api() -> FastAPI:
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
         responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
-        # The guard checks the token. The first gives the docs page a place to enter it.
+        # The guard checks the token. HTTPBearer only gives the docs page a field for it.
         dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(refuse_unknown_parameters)],
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )

@@ -18,7 +18,7 @@ from tempomix.server.store.store import Store
 
 
 async def refuse_unknown_parameters(request: Request) -> None:
-    """FastAPI passes over them, so a mistyped filter would silently give every gene."""
+    """FastAPI ignores unknown query parameters, so a mistyped filter would give every gene."""
     if request.query_params:
         known = {field.alias for field in get_flat_params(request.scope["route"].dependant)}
         if unknown := request.query_params.keys() - known:

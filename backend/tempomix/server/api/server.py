@@ -42,7 +42,7 @@ def serve(config: ServerConfig) -> None:
 
 
 async def _answer_requests(server: uvicorn.Server, listener: socket.socket) -> None:
-    gc.freeze()  # or each full collection pauses all requests to scan the libraries
+    gc.freeze()  # Otherwise each full garbage collection scans the libraries, pausing requests.
     # More threads would only queue for the interpreter, each hoarding memory that it has freed.
     anyio.to_thread.current_default_thread_limiter().total_tokens = REQUEST_THREADS
     await server.serve([listener])
@@ -53,7 +53,7 @@ def sign_in_link(config: ServerConfig) -> str:
     if host in ("0.0.0.0", "[::]"):
         host = socket.gethostname()
     address = str(config.public_url or f"http://{host}:{config.port}").rstrip("/") + "/"
-    # After the #, the token reaches no proxy's log.
+    # Browsers never send a URL's fragment, so the token stays out of any proxy's log.
     token = f"#/?token={current_token(config.data_dir)}" if config.is_protected else ""
     return address + token
 

@@ -67,7 +67,7 @@ class Queue:
         return bool(self._update(is_attempt(job), **values))
 
     def finish(self, job: JobRow, outline: dict[str, Any] | None) -> bool:
-        # Done is matched too, so that a commit whose answer was lost can be repeated.
+        # A finished job matches too, so that a commit can be retried if its reply was lost.
         is_own = (JobRow.id == job.id) & (JobRow.attempt == job.attempt)
         is_own &= JobRow.status.in_(("running", "done"))
         ending = {"status": "done", "progress": 1.0, "message": "", "finished_at": now()}

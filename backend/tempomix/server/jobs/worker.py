@@ -36,7 +36,7 @@ def main(worker_id: str) -> None:
     from tempomix.server.store.store import Store
 
     warm_up()
-    gc.freeze()  # or each full collection pauses a fit to scan the libraries
+    gc.freeze()  # Otherwise each full garbage collection scans the libraries, pausing a fit.
     store, broker = Store(config), Broker(config.broker_url)
 
     @broker.celery.task(name=TASK)
@@ -49,8 +49,9 @@ def main(worker_id: str) -> None:
             broker.notify()
 
     Thread(target=pass_notices_on, daemon=True).start()
-    warnings.simplefilter("ignore", SecurityWarning)  # about root, but messages carry no code
-    setup_logging.connect(lambda **_: None, weak=False)  # or Celery replaces our log format
+    # Celery warns against running as root, but our messages carry no code.
+    warnings.simplefilter("ignore", SecurityWarning)
+    setup_logging.connect(lambda **_: None, weak=False)  # This keeps our log format.
     worker_ready.connect(lambda **_: answer(), weak=False)
     broker.celery.Worker(
         pool="solo",

@@ -35,7 +35,7 @@ Rows = dict[str, list[dict[str, Any]]]
 
 
 def back_up(store: Store, path: Path) -> int:
-    """Returns the number of analyses. The token is left out, so that a backup opens no door."""
+    """Returns the number of analyses. The token is left out, so a backup grants no access."""
     rows = _snapshot(store)
     for job in rows["jobs"]:
         if job["status"] == "running":

@@ -42,12 +42,12 @@ def _url_of(config: ServerConfig) -> URL:
 def _set_up_sqlite(connection: Any, _: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
     connection.create_function("lower", 1, str.lower)  # SQLite's own knows only ASCII
-    # A short log is soon reused in place, so that a job's failure can be recorded on a full disk.
+    # A short write-ahead log is soon reused, so a job's failure can be recorded on a full disk.
     connection.execute("PRAGMA wal_autocheckpoint = 64")
 
 
 def insert_for(engine: Engine) -> Any:
-    """The `insert` that can say what to do about a row that exists."""
+    """The database's own `insert`, which supports ON CONFLICT."""
     return sqlite.insert if engine.name == "sqlite" else postgresql.insert
 
 

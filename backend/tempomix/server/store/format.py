@@ -1,4 +1,4 @@
-"""Between values and what is stored of them. Nothing is dropped or made up on the way."""
+"""Converts values to and from their stored form, without dropping or inventing a field."""
 
 from functools import cache
 from pathlib import Path

@@ -51,7 +51,7 @@ class ResultWriter:
         )
 
     def _as_uploaded(self, experiment: Experiment) -> list[MatrixField]:
-        """Compared once, and not again with each fit."""
+        """The fields that equal the uploaded matrix. They are compared once for all fits."""
         if self._compared is None or self._compared[0] is not experiment:
             same = [
                 name

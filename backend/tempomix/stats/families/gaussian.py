@@ -35,16 +35,16 @@ def filled(state: State, rng: np.random.Generator | None = None) -> FloatArray:
 
 
 def search_for(family: GaussianFamily) -> Search:
-    """Few genes make a likelihood rugged on a fine scale, which reheating smooths over. Many put
-    its peaks far apart, and make a wider search cheap beside the fits that follow."""
+    """With few genes the likelihood has close local maxima, which annealing escapes. With many,
+    the maxima lie far apart, and a wider search is cheap compared with the fits that follow."""
     n_genes, is_full = family.n_genes, isinstance(family, FullFamily)
     if n_genes <= 1000:
         search = Search(n_runs=16, n_partitions=4 if is_full else 5, reheat=True)
-        if is_full and family.equal:  # a shared ellipse takes some steps to show its worth
+        if is_full and family.equal:  # A shared covariance needs more EM steps to pay off.
             search = search._replace(n_partitions=6, rounds=(3, 4))
     elif n_genes <= 3000:
         search = Search(n_runs=6, n_partitions=3, n_drops=2, rounds=(2, 4))
-        if is_full and not family.equal:  # an ellipse for each cluster makes the most peaks
+        if is_full and not family.equal:  # Separate covariances give the most local maxima.
             search = Search(n_runs=8, n_partitions=6, n_drops=3, rounds=(3, 8))
     elif n_genes <= 8000:
         search = Search(n_runs=8, n_partitions=4, n_drops=4)

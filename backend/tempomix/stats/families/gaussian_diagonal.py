@@ -76,7 +76,7 @@ class DiagonalFamily(GaussianFamily):
         return np.where(self.space.varying, precisions, PINNED / self.space.variance)
 
     def likelihood_in_span(self, state: State) -> float:
-        """Of the fitted density projected on the span, that is, integrated along the ties."""
+        """The log-likelihood of the density projected on the span, with the ties integrated out."""
         ties, points, at = self.space.ties, self.points, state.evaluation
         if not ties.size:
             return state.log_likelihood

@@ -67,7 +67,7 @@ class GaussianFamily(ABC):
     @property
     @abstractmethod
     def fewest_genes(self) -> int:
-        """That can give a spread."""
+        """The fewest genes from which a cluster's covariance can be estimated."""
 
     def subset(self, genes: IntArray) -> Self:
         return replace(self, points=self.points.take(genes))
@@ -108,7 +108,7 @@ class GaussianFamily(ABC):
         return (targets @ np.linalg.pinv(self.basis.T @ weighted_bases, hermitian=True))[:, 0]
 
     def collapsed(self, state: State) -> BoolArray:
-        """(n_clusters,), or one for all: whether the spread is held up only by our limits."""
+        """(n_clusters,), or one for all: whether the genes are too few or alike for a spread."""
         return self._estimates_at(state).collapsed
 
     def comparable_likelihood(self, state: State) -> float:

@@ -35,7 +35,7 @@ _RIDGE = 1e-8
 @dataclass
 class FullFamily(GaussianFamily):
     floor: float = 0
-    """The least variance in any direction. Unlike a ridge, it leaves every EM step a gain."""
+    """The least variance in any direction. Unlike a ridge, it keeps EM monotone."""
 
     def __post_init__(self) -> None:
         space = self.points.space
@@ -59,7 +59,7 @@ class FullFamily(GaussianFamily):
 
     @cached_property
     def gap_constants(self) -> FloatArray:
-        """(n_incomplete,) what measures each gene's density along the directions left to it."""
+        """(n_incomplete,) the term that normalises a gene's density in its observed directions."""
         gaps = self.points.gaps
         assert gaps is not None
         span = self.space.span
@@ -120,7 +120,7 @@ class FullFamily(GaussianFamily):
         return Estimates(coefficients, as_spreads(whiteners), collapsed)
 
     def _wide_enough(self, whiteners: FloatArray) -> BoolArray:
-        """The sum of squares is the trace of the precision, which the narrowest direction rules."""
+        """The sum of squares is the precision's trace, which the smallest variance dominates."""
         traces = np.einsum("kab,kab->k", whiteners, whiteners)
         return traces < self.space.variance / self.space.least_variance
 

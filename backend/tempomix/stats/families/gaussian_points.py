@@ -10,7 +10,8 @@ from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 from tempomix.stats.numerics.gaps import Gaps
 
 _FLAT_EIGENVALUE = 2e-5
-"""Of the correlation matrix. Standardised rows that were saved with two decimals leave 1e-5."""
+"""A smaller eigenvalue of the correlation matrix counts as zero. Standardised rows that were
+saved with two decimals leave 1e-5."""
 _LEAST_RELATIVE_VARIANCE = 1e-6
 
 
@@ -26,13 +27,13 @@ class Space:
     span: FloatArray
     """(n_dims, rank) an orthonormal basis of the directions that are left."""
     variance: float
-    """Of the typical dimension."""
+    """The mean variance of the varying dimensions."""
     least_variance: float
     """A cluster that is narrower than this in some direction has collapsed."""
     log_ranges: FloatArray
     """(n_dims,), 0 where not varying."""
     log_volume: float
-    """Of a box in the span that holds all genes, as for mclust's noise component."""
+    """The log volume of a box in the span that holds all genes, as for mclust's noise component."""
 
     @property
     def rank(self) -> int:

@@ -250,7 +250,7 @@ def _means_and_size(table: CountTable, parameters: FloatArray) -> tuple[FloatArr
 
 @inlined
 def _linear_terms(mean: float, size: float) -> tuple[float, float]:
-    """Log-gamma terms aside, the log probability is this slope times the count plus this."""
+    """The slope and intercept of the log probability in the count, without log-gamma terms."""
     if size == np.inf:
         return log(mean), -mean
     return log(mean) - log(mean + size), -size * np.log1p(mean / size)

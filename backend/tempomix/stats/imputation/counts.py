@@ -99,7 +99,7 @@ class PatternCounts:
         means = np.nansum(counts, axis=0) / (matrix.size_factors @ ~matrix.missing)
         test = ChangeTest(counts, means, matrix.size_factors, design)
         change = test.run(matrix.batches if test.batches_matter(matrix.batches) else None)
-        # Gaps can confound a gene's batches with its time points, and then the effects run wild.
+        # Gaps can confound a gene's batches with its time points, which gives extreme estimates.
         self.offsets = np.maximum(
             offsets_of(matrix.size_factors, change.effects),
             _LEAST_BATCH_EFFECT * matrix.size_factors[:, None],

@@ -27,7 +27,7 @@ _EM_STEPS = 4
 _WEIGHT_OF_LEVEL = 0.3
 _JITTER = 0.05
 _TEMPERING = 0.6
-"""Real genes have heavier tails than the normal, which makes its posteriors too sure."""
+"""Posteriors are raised to this power, as real genes' heavy tails make them overconfident."""
 
 
 def conditional_means(
@@ -100,7 +100,7 @@ class _Mixtures:
 
 
 def _jittered_logs(matrix: IncompleteMatrix, rng: np.random.Generator) -> FloatArray:
-    """A cluster would collapse on values that repeat exactly, as zeros do. Noise is a ridge."""
+    """Adds a little noise, so that no covariance collapses on repeated values such as zeros."""
     values = matrix.values
     if matrix.kind == "counts":
         values = values + rng.uniform(-0.5, 0.5, values.shape)

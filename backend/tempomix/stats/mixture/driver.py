@@ -105,7 +105,7 @@ class Optimizer:
         def record(_: FloatArray) -> None:
             before = self.log_likelihood
             self._advance(latest, "quasi-Newton")
-            # A quasi-Newton step can be short well before the top, so its bar is lower than EM's.
+            # Quasi-Newton steps can be short far from the maximum, so the tolerance is tighter.
             self.converged = self.log_likelihood - before < self.tolerance / 100
             if not self.unfinished:
                 raise StopIteration
@@ -178,7 +178,7 @@ def optimize(family: Family, start: Mixture, algorithm: str, stopping: Stopping)
 
 
 def gradient(state: State) -> FloatArray:
-    """Of the mixture's log-likelihood, in `mixture.flatten()`."""
+    """The gradient of the mixture's log-likelihood with respect to `mixture.flatten()`."""
     sizes = state.posteriors.sum(axis=1)
     components, shared = state.evaluation.gradient(state.posteriors)
     proportions = sizes - sizes.sum() * state.mixture.proportions

@@ -53,12 +53,12 @@ class Evaluation(Protocol):
         """The M-step, or a step towards it: new components and shared parameters."""
 
     def gradient(self, posteriors: FloatArray) -> tuple[FloatArray, FloatArray]:
-        """Of the posterior-weighted log density, in the components and the shared parameters."""
+        """The weighted log density's gradient in the components and the shared parameters."""
 
     def derivatives(
         self, cluster: int, genes: IntArray, weights: FloatArray
     ) -> tuple[FloatArray, FloatArray]:
-        """Of one cluster's log density, in its own uncertain parameters and then the shared ones.
+        """Derivatives of a cluster's log density in its own uncertain, then shared, parameters.
 
         Returns each gene's gradient, (n_uncertain, len(genes)), and minus the weighted sum of
         their Hessians.

@@ -47,7 +47,7 @@ class Search(NamedTuple):
     """How hard the default start looks."""
 
     n_runs: int = 5
-    """Of k-means."""
+    """How many times k-means is run."""
     n_partitions: int = 5
     """How many of their distinct partitions, tightest first, become guesses."""
     n_splits: int = 3
@@ -62,7 +62,7 @@ class Search(NamedTuple):
     n_drops: int = 0
     """How many guesses come from the run with one cluster more, each less one of its clusters."""
     reheat: bool = False
-    """Whether the best run is blurred and climbs again, as in annealing."""
+    """Whether EM is rerun from the best run's softened posteriors, as in annealing."""
     judge_on_all: bool = False
     """Whether all genes pick the winner, as a subsample can rank two close peaks wrongly."""
 
@@ -91,7 +91,7 @@ def searched_starts(
 
 
 def _with_drops(upwards: Iterator[Runs], search: Search) -> Iterator[Runs]:
-    """Each race's winner is challenged by the next one's, less a cluster."""
+    """Adds guesses made by dropping a cluster from the best run with one cluster more."""
     for runs, with_one_more in pairwise(upwards):
         best, drops = _best_of(runs), _drops(_best_of(with_one_more).state, search.n_drops)
         dropped = {

@@ -96,7 +96,7 @@ def _complete(
 
 @kernel
 def conditional_covariance(gaps: Gaps, precision: FloatArray, weights: FloatArray) -> FloatArray:
-    """(n_dims, n_dims) the weighted sum over genes of what their observed cells leave open."""
+    """(n_dims, n_dims) the weighted sum over genes of their missing cells' covariances."""
     total, dimensions = np.zeros_like(precision), gaps.gap_cells
     factor, inverse = np.empty_like(precision), np.zeros_like(precision)
     weight = 0.0

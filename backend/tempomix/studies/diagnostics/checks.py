@@ -66,7 +66,7 @@ def mean_variance_table(result: Result, fit: Fit) -> pd.DataFrame:
 
 
 def _binned(weights: FloatArray, means: FloatArray, *relative: FloatArray) -> pd.DataFrame:
-    """Variances are averaged as shares of the squared mean, so that no large gene rules a bin."""
+    """Variances are averaged relative to the squared mean, so that no gene dominates its bin."""
     logs = np.log(means)
     n_bins = int(np.clip(weights.sum() // _VALUES_PER_BIN, 1, _MOST_BINS))
     bins = np.digitize(logs, np.histogram_bin_edges(logs, n_bins)[1:-1])

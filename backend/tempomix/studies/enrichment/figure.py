@@ -20,7 +20,7 @@ from tempomix.wording import shortened
 SETS_PER_CLUSTER = 5
 _LARGEST_DOT = 20
 _DARKEST = 20
-"""The -log10 q past which dots get no darker, or one huge result would bleach the rest."""
+"""Dots get no darker past this -log10 q, so that one extreme result does not fade the rest."""
 
 
 def enrichment_figure(enrichment: Enrichment, per_cluster: int = SETS_PER_CLUSTER) -> Figure:
