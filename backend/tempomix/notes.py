@@ -103,8 +103,7 @@ _WORDING = {
     "them.",
     "no change": "No more genes changed than chance would explain, so no clusters were sought.",
     "curve": "A cluster's curve{where} was {curve}.",
-    "assignment": "Each gene was assigned to its cluster of highest posterior probability. Bands "
-    "are pointwise 95% confidence intervals of a cluster's curve.",
+    "assignment": "Each gene was assigned to its cluster of highest posterior probability.",
     "edit": "The fit was then edited by the user: {edit}, giving {clusters} of {n_clusters}.",
     "edited later": "The edit was made with Tempomix {version}.",
     # The flaws of a fit, each a clause.

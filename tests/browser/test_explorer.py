@@ -81,6 +81,21 @@ def test_the_controls_of_the_panels_change_them_and_outlast_a_reload(page, visit
     assert accessibility_faults(page) == []
 
 
+def test_the_panels_show_each_replicate_and_say_what_a_band_holds(page, visit):
+    visit("panels")
+    expect(page.get_by_text("hold the variation between replicates")).to_be_visible()
+    plot = page.get_by_role("article", name="Cluster 1").get_by_role("img", name="Cluster")
+    expect(plot.locator(".point")).to_have_count(0)
+    page.get_by_role("checkbox", name="Replicates").click()
+    expect(page).to_have_url(re.compile("replicates=shown"))
+    page.reload()
+    expect(plot.locator(".point")).to_have_count(20)
+    expect(page.get_by_text("Dots: each sample's mean")).to_be_visible()
+    settle(page)
+    page.mouse.click(*point_on(plot, -1, 4))
+    assert "gene=" not in page.url
+
+
 def test_hovering_names_a_gene_and_a_click_opens_it(page, visit, genes):
     visit("panels")
     plot = page.get_by_role("article", name="Cluster 2").get_by_role("img", name="Cluster")

@@ -32,6 +32,8 @@ def test_intervals_and_bands_cover_the_truth():
     covered = chu.coverage(Setting(n_datasets=30)).groupby("intervals")["covered"]
     assert 0.93 <= covered.mean()["level's parameters"] <= 0.97
     assert covered.min()["pattern's bands"] >= 0.9
+    # One replicate cannot show a sample's shift, so the least of the three is left out.
+    assert covered.median()["pattern's bands, samples shifted"] >= 0.93
 
 
 def test_the_algorithms_agree_on_fly_genes(public_data):

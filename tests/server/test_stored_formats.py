@@ -101,7 +101,8 @@ def test_edits_give_what_the_release_gave(released, jobs, client, without_screen
     actual = edited_outputs(jobs, client)
     assert actual.keys() == released["edited"].keys()
     for edit, text in released["edited"].items():
-        table = table_of(text)
+        # An edit makes its bands anew, by today's method.
+        table = table_of(text).drop(columns=["lower", "upper"], errors="ignore")
         # Format 1 kept no batch effects, and those that are estimated anew differ a little.
         pd.testing.assert_frame_equal(
             table_of(actual[edit])[table.columns], table, rtol=0.01, atol=0.005, obj=edit
@@ -130,6 +131,12 @@ def test_an_old_analysis_names_the_version_that_fitted_it(jobs, client):
         assert client.get(f"{fit}/files/analysis.json").json()["software_version"] == "0.1.0"
         assert "analysed with Tempomix 0.1.0. " in client.get(f"{fit}/methods").json()["paragraph"]
         assert "late" in [c["name"] for c in client.get(f"{fit}/clusters").json()["clusters"]]
+    old, new = (
+        client.get(f"/analyses/{fit}/clusters").json()["bands"]
+        for fit in (f"{row.id}/fits/3", f"{child['id']}/fits/2")
+    )
+    assert old == "Bands are pointwise 95% confidence intervals of a cluster's curve."
+    assert "hold the variation between replicates" in new
     assert (
         f"edit was made with Tempomix {tempomix.__version__}" in client.get(f"{fit}/methods").text
     )

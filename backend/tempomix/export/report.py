@@ -16,7 +16,7 @@ from tempomix.figures.heatmap import heatmap_figure
 from tempomix.figures.panels import panels_figure
 from tempomix.figures.theme import Figure, cluster_color, to_json
 from tempomix.preparation.prepared import Status
-from tempomix.results.provenance import notes_of, warnings_of
+from tempomix.results.provenance import bands_in_words, notes_of, warnings_of
 
 _GENES_NAMED = 8
 
@@ -39,6 +39,7 @@ def report_html(findings: Findings) -> bytes:
         warnings=warnings_of(result),
         clusters=findings.clusters.to_dict("records"),
         color=cluster_color,
+        bands=bands_in_words(fit),
         typical_genes=_typical_genes(findings),
         bic=findings.bic.to_dict("records"),
         samples=findings.samples,

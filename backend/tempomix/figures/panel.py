@@ -6,12 +6,13 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from tempomix.figures import traces
-from tempomix.figures.theme import INK, MUTED, Trace, cluster_color, mix, translucent
+from tempomix.figures.theme import INK, MUTED, Trace, cluster_color, escape, mix, translucent
 from tempomix.figures.time_axis import Spacing, TimeAxis, condition_dash
 from tempomix.models.model import ScaleName
 from tempomix.results.result import Fit, Result
-from tempomix.results.scales import on_scale
+from tempomix.results.scales import on_scale, samples_on_scale
 from tempomix.stats.arrays import FloatArray, IntArray
+from tempomix.stats.numerics.profiles import observed_mean
 
 MOST_LINES = 100
 """In one panel. More would only fill it in, and slow the page."""
@@ -22,6 +23,7 @@ class PanelOptions(BaseModel):
     spacing: Spacing = "real"
     style: Literal["lines", "ribbons"] = "lines"
     conditions: Literal["overlaid", "apart"] = "overlaid"
+    replicates: bool = Field(False, description="Show each sample's mean of the genes as a dot.")
     min_posterior: float = Field(0, ge=0, le=1, description="Leave out less certain genes.")
     gene: int | None = Field(None, ge=0, description="The row of a gene to mark.")
     genes: list[str] | None = Field(None, description="Ids or symbols of genes to mark.")
@@ -43,9 +45,10 @@ class PanelPainter:
         )
         # Clusters differ so much in fold change and count that one axis would squash most panels.
         self.shares_axis = self.scale.has_fit or options.scale == "shape"
+        self.samples = samples_on_scale(result, self.scale) if options.replicates else None
 
     def value_range(self, cluster: int) -> tuple[float, float]:
-        """What the cluster's axis covers: its curve, marked genes and all but extreme values."""
+        """What the cluster's axis covers: its curve, dots, marked genes and all but extremes."""
         covered = self.shares_axis | (self.labels == cluster)
         values = self.values if covered.all() or not covered.any() else self.values[covered]
         tail = 0.001 if self.shares_axis else 0.005
@@ -53,6 +56,9 @@ class PanelPainter:
         shown = [traces.tails(values, tail), marked.ravel()]
         if self.scale.has_fit:
             shown += [traces.floored(self.fit.curves, self.scale.is_log).ravel()]
+        if self.samples is not None:
+            sharing = range(1, self.fit.n_clusters + 1) if self.shares_axis else [cluster]
+            shown += [self._sample_means(self.samples, other) for other in sharing]
         return float(np.nanmin(np.concatenate(shown))), float(np.nanmax(np.concatenate(shown)))
 
     def paint(self, cluster: int, conditions: list[int]) -> list[Trace]:
@@ -61,14 +67,15 @@ class PanelPainter:
         listed = _spread(np.flatnonzero(inside & self.is_listed), MOST_LINES)
         listed_width = 1.5 if len(listed) <= 10 else 0.75
         chosen = np.flatnonzero(inside & (self.rows == self.options.gene))
-        behind, curves, marked = list[Trace](), list[Trace](), list[Trace]()
+        behind, curves, dots, marked = (list[Trace]() for _ in range(4))
         for order, condition in enumerate(conditions):
             color, dash = MUTED if order else cluster_color(cluster), condition_dash(order)
             behind = self._members(members, condition, color) + behind
             curves = self._curve(cluster, members, condition, color, dash) + curves
+            dots = self._dots(cluster, condition, color, order) + dots
             marked += self._lines(listed, condition, translucent(INK, 0.8), listed_width, dash)
             marked += self._lines(chosen, condition, "#000000", 2, dash)
-        return behind + curves + marked
+        return behind + curves + dots + marked
 
     def _members(self, members: IntArray, condition: int, color: str) -> list[Trace]:
         if self.options.style == "lines":
@@ -117,6 +124,23 @@ class PanelPainter:
         else:
             x, (y,) = self._quantiles(members, condition, [0.5])
         return [*band, traces.line(x, y, color, 2.5, dash)]
+
+    def _dots(self, cluster: int, condition: int, color: str, order: int) -> list[Trace]:
+        if self.samples is None:
+            return []
+        groups, columns = self.design.group_of_sample, self.result.prepared.layout.columns
+        own = np.isin(groups, self.design.groups_of(condition))
+        x = self.time_axis.positions(self.design.group_times[groups[own]])
+        y = self._sample_means(self.samples, cluster)[own]
+        names = [escape(self.result.experiment.samples[column].name, 60) for column in columns[own]]
+        return [traces.dots(x, y, names, mix(color, 0, 0.35), order)]
+
+    def _sample_means(self, samples: FloatArray, cluster: int) -> FloatArray:
+        values = samples[(self.labels == cluster) & self.is_certain]
+        if self.scale.is_log and not self.scale.has_fit:
+            # These genes differ so much in level that a few would make up a plain mean.
+            return np.exp(observed_mean(np.log(traces.floored(values, True)), axis=0))
+        return traces.floored(observed_mean(values, axis=0), self.scale.is_log)
 
     def _quantiles(
         self, members: IntArray, condition: int, shares: list[float]

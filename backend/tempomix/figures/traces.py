@@ -11,6 +11,7 @@ from tempomix.results.scales import LEAST_COUNT_SHOWN
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 
 _ROWS_FOR_A_RANGE = 4000
+_DOT_SYMBOLS = ("circle", "diamond", "square", "triangle-up")
 
 ClusterNames = Mapping[int, str]
 """The names that the user has given, by cluster number."""
@@ -47,6 +48,17 @@ def rings(x: FloatArray, y: FloatArray) -> Trace:
     """The marks of imputed values."""
     marker = {"symbol": "circle-open", "size": 5, "color": translucent(INK, 0.6)}
     return line(x, y, INK, width=0) | {"mode": "markers", "marker": marker}
+
+
+def dots(x: FloatArray, y: FloatArray, names: list[str], color: str, order: int) -> Trace:
+    """The marks of samples. `order` is their condition's place on the plot."""
+    symbol, rim = _DOT_SYMBOLS[order % len(_DOT_SYMBOLS)], {"color": "#ffffff", "width": 0.75}
+    return line(x, y, color, width=0) | {
+        "mode": "markers",
+        "marker": {"symbol": symbol, "size": 6, "color": color, "line": rim},
+        "text": names,
+        "hoverinfo": "text",
+    }
 
 
 def trajectory(result: Result, fit: Fit, cluster: int, condition: int) -> dict[str, FloatArray]:

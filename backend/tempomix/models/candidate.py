@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from tempomix.experiment.settings.analysis import Covariance
+from tempomix.models.replicates import ScaledSamples
 from tempomix.notes import Note
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.curves import Basis
@@ -42,6 +43,8 @@ class Candidate:
     family: Family
     """Holds the genes that shape the clusters."""
     basis: Basis
+    replicates: ScaledSamples | None
+    """Whose variation the bands hold. None if they are to treat the genes as independent."""
     all_genes: Family | None = None
     """Holds the genes of `Prepared.rows`, if those are more."""
     logged_names: tuple[str, ...] = ()
@@ -74,12 +77,25 @@ class Candidate:
         return mixture.components[:, : self.basis.n_coefficients]
 
     def bands(self, state: State, errors: Uncertainty) -> Curves:
-        """Pointwise 95% confidence bands at the basis's points."""
+        """Pointwise 95% confidence bands at the basis's points, given the state's posteriors."""
         size, points = self.basis.n_coefficients, self.basis.at_points
         fitted = self.coefficients(state.mixture) @ points.T
         sampling = standard_errors(points, errors.clusters[:, :size, :size])
         half = 1.959964 * np.hypot(sampling, self.likely_biases(state)[:, None])
-        return Curves(*map(self.on_scale, (fitted, fitted - half, fitted + half)))
+        curves = Curves(*map(self.on_scale, (fitted, fitted - half, fitted + half)))
+        replication = self.replicates and self.replicates.of_shaping_genes
+        if not replication:
+            return curves
+
+        to_points = points @ np.linalg.pinv(self.basis.at_groups)
+        shared = replication.margins(state.posteriors[: len(fitted)], to_points)
+        half = np.hypot(curves.upper - curves.fitted, shared)
+        # The band reaches to where the curve would lie without the noise that it gathered.
+        gathered = replication.gathered_noise(self.curves(state.mixture)) @ to_points.T
+        return curves._replace(
+            lower=curves.fitted - half - np.maximum(gathered, 0),
+            upper=curves.fitted + half - np.minimum(gathered, 0),
+        )
 
     def likely_biases(self, state: State) -> FloatArray:
         """(n_clusters,) the size of any error in the curves that more genes would not remove."""

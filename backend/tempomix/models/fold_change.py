@@ -6,10 +6,12 @@ from tempomix.experiment.settings.analysis import Settings
 from tempomix.models.pattern import PatternCandidate, PatternModel
 from tempomix.stats.arrays import FloatArray
 
+_DOUBLING = float(np.log(2))
+
 
 class FoldChangeCandidate(PatternCandidate):
     def on_scale(self, values: FloatArray) -> FloatArray:
-        return values / np.log(2)
+        return values / _DOUBLING
 
     def similarities(self, curves: FloatArray) -> FloatArray:
         """Concordance: the correlation for curves of one size, and less the more sizes differ."""
@@ -22,6 +24,7 @@ class FoldChangeModel(PatternModel):
     scale_title = "log2 fold change"
     similarity = "concordance"
     has_amplitudes = False
+    unit = _DOUBLING
     candidate = FoldChangeCandidate
 
     def description(self, settings: Settings, covariance: str | None) -> str:

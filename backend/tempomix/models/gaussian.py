@@ -15,6 +15,7 @@ from tempomix.models.candidate import Candidate, Fitted
 from tempomix.models.flat_clusters import flat_clusters
 from tempomix.models.model import Built, Model
 from tempomix.models.pattern import PatternModel
+from tempomix.models.replicates import ScaledSamples
 from tempomix.notes import Note
 from tempomix.preparation.prepared import Needs, Prepared
 from tempomix.preparation.transforms import (
@@ -109,6 +110,7 @@ class GaussianModel(Model):
         basis = _in_unit(prepared.basis(), np.sqrt(points.space.variance))
         some_are_placed = len(prepared.shaping) < len(prepared.rows)
         placed = Points.of(scaled, points.space) if some_are_placed else None
+        replicates = ScaledSamples(prepared, values, scaled)
 
         candidates, left_out = list[Candidate](), []
         is_auto = settings.covariance == "auto"
@@ -124,6 +126,7 @@ class GaussianModel(Model):
                     family=family,
                     all_genes=replace(family, points=placed) if placed else None,
                     basis=basis,
+                    replicates=replicates,
                     covariance=structure,
                     search=search_for(family),
                     group_names=names,

@@ -41,6 +41,7 @@ class LevelModel(CountModel):
             family=family.subset(prepared.shaping) if some_are_placed else family,
             all_genes=family if some_are_placed else None,
             basis=basis,
+            replicates=None,  # The intervals are those of the thesis.
             logged_names=("size",) if bounds else (),
         )
         return Built([candidate], prepared.pooled(values).means, "normalised count")

@@ -10,6 +10,7 @@ from tempomix.models.candidate import Candidate, Fitted
 from tempomix.models.counts import CountModel
 from tempomix.models.flat_clusters import flat_clusters
 from tempomix.models.model import Built, Means, Moments, ScaleName
+from tempomix.models.replicates import ScaledSamples
 from tempomix.notes import Note
 from tempomix.preparation.prepared import Prepared
 from tempomix.stats.arrays import FloatArray
@@ -25,7 +26,6 @@ from tempomix.stats.numerics.profiles import correlations
 @dataclass(frozen=True, kw_only=True)
 class PatternCandidate(Candidate):
     family: PatternFamily
-    replicated: bool
     chances_of_flatness: FloatArray
     """For each gene of the family, the chance that it is flat and slipped through the test."""
 
@@ -35,10 +35,10 @@ class PatternCandidate(Candidate):
     def likely_biases(self, state: State) -> FloatArray:
         """Genes are chosen and scaled by their own noisy counts, which bends the curves a little.
 
-        The bend grows with the noise. These factors are set by simulation, for 95% coverage.
+        The bend grows with the noise. This factor is set by simulation, for 95% coverage.
         """
         sizes = state.posteriors.sum(axis=1) + 1e-9
-        return (0.15 if self.replicated else 0.3) * (state.posteriors @ self.family.noise) / sizes
+        return 0.15 * (state.posteriors @ self.family.noise) / sizes
 
     def flaws(self, state: State) -> list[Note]:
         shapes = np.linalg.qr(self.basis.at_groups)[0].T @ self.family.features
@@ -52,6 +52,8 @@ class PatternModel(CountModel):
     scale_title = "scaled shape"
     by_shape = True
     has_amplitudes = True
+    unit = 1.0
+    """Of its scale, in the family's natural logs."""
     candidate: type[PatternCandidate] = PatternCandidate
 
     def description(self, settings: Settings, covariance: str | None) -> str:
@@ -65,15 +67,15 @@ class PatternModel(CountModel):
         basis, shaping = prepared.basis(centred=True), prepared.shaping
         family = PatternFamily(prepared.pooled(values), basis.at_groups, self.has_amplitudes)
         some_are_placed = len(shaping) < family.n_genes
+        scaled = np.where(family.pooled.exposures > 0, family.features / self.unit, np.nan)
         candidate = self.candidate(
             family=family.subset(shaping) if some_are_placed else family,
             all_genes=family if some_are_placed else None,
             basis=basis,
-            replicated=prepared.layout.design.n_groups < len(values),
+            replicates=ScaledSamples(prepared, values, scaled),
             shared_names=("spread",),
             chances_of_flatness=prepared.chances_of_flatness[shaping],
         )
-        scaled = np.where(family.pooled.exposures > 0, candidate.on_scale(family.features), np.nan)
         return Built([candidate], scaled, self.scale_title)
 
     def distribution(

@@ -31,7 +31,7 @@ class Plots:
         self._findings, self._result, self._fit = findings, findings.result, findings.fit
 
     def panels(self, **options: Any) -> "Figure":
-        """The options are scale, spacing, style, conditions, min_posterior and genes."""
+        """Options: scale, spacing, style, conditions, replicates, min_posterior and genes."""
         chosen = checked(PanelOptions, options)
         return shown(panels_figure(self._result, self._fit, chosen, self._findings.names))
 

@@ -62,7 +62,7 @@ def short_runs(setting: Setting) -> pd.DataFrame:
 def coverage(setting: Setting) -> pd.DataFrame:
     """How often 95% intervals hold the truth."""
     level = tabulate(_level_coverage, product(SIZES, setting.seeds(500)))
-    pattern = tabulate(_pattern_coverage, product((3, 2, 1), setting.seeds(100)))
+    pattern = tabulate(_pattern_coverage, product((0, 0.2), (3, 2, 1), setting.seeds(100)))
     return _means(pd.concat([level, pattern]), "intervals", "data")
 
 
@@ -141,17 +141,16 @@ def _level_coverage(size: float, seed: int) -> Rows:
     return [{"intervals": "level's parameters", "data": f"s = {size}", "covered": covered}]
 
 
-def _pattern_coverage(n_replicates: int, seed: int) -> Rows:
-    data = realistic_experiment(n_replicates=n_replicates, seed=seed)
+def _pattern_coverage(shift: float, n_replicates: int, seed: int) -> Rows:
+    data = realistic_experiment(n_replicates=n_replicates, sample_shift=shift, seed=seed)
     found = run_analysis(as_experiment(data), Settings(clusters="6", seed=seed)).recommended
     truth = _mean_shapes(data)
     truth = truth[(found.curves @ truth.T).argmax(axis=1)].ravel()
     covered = (
         (found.trajectories["lower"] <= truth) & (truth <= found.trajectories["upper"])
     ).mean()
-    return [
-        {"intervals": "pattern's bands", "data": f"{n_replicates} replicates", "covered": covered}
-    ]
+    intervals = "pattern's bands" + ", samples shifted" * bool(shift)
+    return [{"intervals": intervals, "data": f"{n_replicates} replicates", "covered": covered}]
 
 
 def _mean_shapes(data: Simulation) -> FloatArray:

@@ -15,6 +15,7 @@ from tempomix.experiment.settings.analysis import MOST_CLUSTERS
 from tempomix.models.candidate import Candidate
 from tempomix.notes import Note
 from tempomix.results.fits import describe_fit, peak_order
+from tempomix.results.provenance import band_method
 from tempomix.results.result import Edit, Fit, Recommendation, Result
 from tempomix.stats.arrays import FloatArray
 from tempomix.stats.mixture.driver import Optimizer, Step, Stopping
@@ -63,11 +64,13 @@ def apply_edit(result: Result, edit: Edit, checkpoint: Callable[[], None] = lamb
     ids = _cluster_ids(parent, edit, posteriors, new_id=f"e{len(result.edits) + 1}")
     is_later = result.versions["Tempomix"] != __version__
     later = [Note.of("edited later", version=__version__)] * is_later
+    # The bands are new, and the parent's may have been made by an earlier method.
+    methods = [band_method(candidate) if note.code == "bands" else note for note in parent.methods]
     fit = replace(
         fit,
         posteriors=np.ascontiguousarray(posteriors[order].T, dtype=np.float32),
         cluster_ids=tuple(ids[cluster] for cluster in order),
-        methods=tuple(dict.fromkeys([*parent.methods, *later])),
+        methods=tuple(dict.fromkeys([*methods, *later])),
     )
     changed = [edit.split, len(order)] if edit.split else edit.merge[:1]
     numbers = sorted(np.argsort(order)[np.subtract(changed, 1)] + 1)

@@ -9,7 +9,7 @@ from tempomix.experiment.settings.analysis import Settings
 from tempomix.models.candidate import Candidate, standard_errors
 from tempomix.notes import Note
 from tempomix.preparation.prepared import Prepared
-from tempomix.results.provenance import fitting_methods
+from tempomix.results.provenance import band_method, fitting_methods
 from tempomix.results.result import Fit, Score
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.design import Design
@@ -34,7 +34,8 @@ def describe_fit(
     order = peak_order(candidate.curves(run.state.mixture), layout.design)
     state = expect(candidate.family, run.state.mixture.reordered(order))
     given = state.posteriors if known is None else known[[*order, *range(len(order), len(known))]]
-    errors = uncertainty(candidate.family, state._replace(posteriors=given))
+    as_given = state._replace(posteriors=given)
+    errors = uncertainty(candidate.family, as_given)
     curves = candidate.curves(state.mixture)
     posteriors = (
         expect(candidate.all_genes, state.mixture) if candidate.all_genes else state
@@ -47,11 +48,11 @@ def describe_fit(
         mixture=state.mixture,
         posteriors=np.ascontiguousarray(posteriors[: len(curves)].T, dtype=np.float32),
         curves=curves,
-        trajectory_records=_trajectories(candidate, layout, state, errors),
+        trajectory_records=_trajectories(candidate, layout, as_given, errors),
         parameter_records=_parameters(candidate, layout, state.mixture, errors),
         trace=tuple(run.trace),
         starts=tuple(attempts),
-        methods=fitting_methods(prepared, settings, candidate.covariance),
+        methods=fitting_methods(prepared, settings, candidate.covariance, band_method(candidate)),
     )
 
 

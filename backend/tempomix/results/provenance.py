@@ -8,10 +8,11 @@ import scipy
 
 from tempomix import __version__
 from tempomix.experiment.settings.analysis import Settings
+from tempomix.models.candidate import Candidate
 from tempomix.models.registry import model_named
 from tempomix.notes import Note
 from tempomix.preparation.prepared import Prepared, Status
-from tempomix.results.result import Result
+from tempomix.results.result import Fit, Result
 
 _ALGORITHMS = {
     "auto": "the EM algorithm with SQUAREM acceleration ([Varadhan and Roland 2008])",
@@ -25,6 +26,17 @@ _STARTS = {
     "rearrangements of earlier fits",
     "True": "given values",
 }
+_REPLICATES = (
+    "They hold the variation between replicates, and allow for the noise that a cluster gathers "
+    "in choosing its genes."
+)
+_NO_REPLICATES = (
+    "With no replicates they leave out the variation between samples, so a repeat of the "
+    "experiment may fall well outside them."
+)
+_INDEPENDENT_GENES = (
+    "They treat its genes as independent, and leave out any shift that those share in a sample."
+)
 
 
 def running_versions() -> dict[str, str]:
@@ -38,7 +50,7 @@ def running_versions() -> dict[str, str]:
 
 
 def fitting_methods(
-    prepared: Prepared, settings: Settings, covariance: str | None
+    prepared: Prepared, settings: Settings, covariance: str | None, bands: Note
 ) -> tuple[Note, ...]:
     model = model_named(settings.model).description(settings, covariance)
     start = _STARTS.get(settings.start, f"the start {settings.start} ([Chu 2014])")
@@ -58,7 +70,25 @@ def fitting_methods(
             f"(random seed {settings.seed}).",
         ),
         Note.of("assignment", prepared.noun),
+        bands,
     )
+
+
+def band_method(candidate: Candidate) -> Note:
+    if not candidate.replicates:
+        held = _INDEPENDENT_GENES
+    elif not candidate.replicates.of_shaping_genes:
+        held = _NO_REPLICATES
+    else:
+        held = _REPLICATES
+    return Note.worded(
+        "bands", f"Bands are pointwise 95% confidence intervals of a cluster's curve. {held}"
+    )
+
+
+def bands_in_words(fit: Fit) -> str:
+    """What this fit's bands are, as was written down when they were made."""
+    return " ".join(note.text for note in fit.methods if note.code == "bands")
 
 
 def _curve(prepared: Prepared) -> str:

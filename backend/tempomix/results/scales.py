@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tempomix.errors import InputError
+from tempomix.experiment.settings.analysis import Transform
 from tempomix.models.model import ScaleName
+from tempomix.models.replicates import deviations
 from tempomix.preparation.prepared import PSEUDOCOUNT
 from tempomix.preparation.transforms import TRANSFORMS
 from tempomix.results.result import Result
@@ -54,6 +56,17 @@ def on_scale(result: Result, name: ScaleName | None = None) -> Scale:
     elif name == "fold-change":
         values = values - _starting_values(result, values)
     return Scale(np.exp2(values) - PSEUDOCOUNT if is_log else values, title, is_log, has_fit=False)
+
+
+def samples_on_scale(result: Result, scale: Scale) -> FloatArray:
+    """(n_clustered, n_samples) corrected for depth but not for batch."""
+    prepared, values = result.prepared, result.values
+    if scale.is_log:
+        return values.T / prepared.size_factors
+    log_like: Transform = "none" if prepared.value_kind == "continuous" else "log"
+    transform = prepared.transform if scale.has_fit else log_like
+    means = scale.values[:, prepared.layout.design.group_of_sample]
+    return means + deviations(prepared, values, scale.values.T, transform).T
 
 
 def on_scale_of_gene(result: Result, position: int, curve: FloatArray) -> FloatArray:

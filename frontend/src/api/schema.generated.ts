@@ -1861,6 +1861,11 @@ export interface components {
             most_lines: number;
             /** Has Bands */
             has_bands: boolean;
+            /**
+             * Bands
+             * @description What the bands are, in words.
+             */
+            bands: string;
             /** Has Imputed */
             has_imputed: boolean;
         };
@@ -2921,6 +2926,12 @@ export interface components {
              * @enum {string}
              */
             conditions?: "overlaid" | "apart";
+            /**
+             * Replicates
+             * @description Show each sample's mean of the genes as a dot.
+             * @default false
+             */
+            replicates?: boolean;
             /**
              * Min Posterior
              * @description Leave out less certain genes.

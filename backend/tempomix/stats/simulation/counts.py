@@ -79,13 +79,15 @@ def realistic_experiment(
     amplitude: float = 0.55,
     stray: float = 0.3,
     batch_effect: float = 0,
+    sample_shift: float = 0,
     seed: int = 0,
 ) -> Simulation:
     """Genes differ in level, amplitude and dispersion, and samples in depth.
 
     `amplitude` is the typical standard deviation of a changing gene's log profile, and `stray`
     how far its shape departs from its cluster's. `batch_effect` is the standard deviation of each
-    gene's log shift in each replicate.
+    gene's log shift in each replicate, and `sample_shift` that of a shift in shape which a
+    cluster's genes share in each sample.
     """
     rng = np.random.default_rng(seed)
     grid = np.indices((n_conditions, len(times), n_replicates))
@@ -103,6 +105,9 @@ def realistic_experiment(
     profiles = amplitudes[:, None] * shapes
     log_changes = profiles[:, conditions * len(times) + points]
     log_changes += batch_effect * rng.normal(size=(n_genes, n_replicates))[:, replicates]
+    if sample_shift:
+        shifts = rng.normal(0, sample_shift, (n_clusters, len(points)))
+        log_changes += amplitudes[:, None] * shifts[labels - 1]
     means = levels * size_factors * np.exp(np.minimum(log_changes, 12))
     counts = negative_binomial(means, dispersions, rng)
     sample_times = np.asarray(times, dtype=float)[points]

@@ -86,7 +86,10 @@ export function PanelCard({ summary, options, height, farDown }: Props) {
         height={height}
         farDown={farDown}
         exportable={false}
-        onClick={(point) => select({ gene: Number(point.customdata) })}
+        // A replicate's dot stands for no gene.
+        onClick={({ customdata }) =>
+          customdata !== undefined && select({ gene: Number(customdata) })
+        }
       />
       <Box px="sm" pb={6}>
         {note && (

@@ -94,10 +94,10 @@ function likelyInView(narrowest: number): number {
 function Key({ overview }: Overview) {
   const { options } = usePanelOptions(overview);
   const { genes, select } = useSelection();
-  const { conditions, scales, has_bands, has_imputed, most_lines } = overview;
+  const { conditions, scales, has_bands, bands, has_imputed, most_lines } = overview;
   const band = has_bands
-    ? ", with a 95% confidence band for the curve itself, not for its genes"
-    : " (this fit gives no confidence band)";
+    ? `, with a band for the curve itself, not for its genes. ${bands}`
+    : " (this fit gives no confidence band).";
   const isFitted = options.scale === scales[0]!.name;
   const isLines = options.style === "lines";
   return (
@@ -116,10 +116,11 @@ function Key({ overview }: Overview) {
           </Text>
         ))}
       <Text size="xs" c="dimmed" flex="1 1 500px">
-        Bold: {isFitted ? `the fitted curve${band}` : "the median gene"}.{" "}
+        Bold: {isFitted ? `the fitted curve${band}` : "the median gene."}{" "}
         {isLines
           ? `Thin: an even sample of up to ${most_lines} genes; click one to open it.`
           : "Ribbons: the middle 50% and 90% of the genes."}
+        {options.replicates && " Dots: each sample's mean of the genes; hover for its name."}
         {options.scale === "fold-change" &&
           ` Change is from ${isFitted ? "each gene's mean" : "the first time point"}.`}
         {!isFitted && options.scale !== "shape" && " Each panel has its own axis."}

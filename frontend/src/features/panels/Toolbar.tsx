@@ -1,4 +1,4 @@
-import { Group, Slider, Text } from "@mantine/core";
+import { Checkbox, Group, Slider, Text } from "@mantine/core";
 import { useState } from "react";
 
 import type { Schemas } from "@/api/client";
@@ -28,6 +28,12 @@ export function Toolbar({ overview }: { overview: Schemas["Clusters"] }) {
           onChange={set.setConditions}
         />
       )}
+      <Checkbox
+        size="xs"
+        label="Replicates"
+        checked={options.replicates}
+        onChange={(event) => set.showReplicates(event.currentTarget.checked)}
+      />
       <Group gap={6} wrap="nowrap">
         <Text size="xs" c="dimmed" miw={92} aria-hidden>
           Posterior ≥ {posterior.toFixed(2)}

@@ -27,14 +27,23 @@ export function usePanelOptions(overview: Schemas["Clusters"]) {
   const [style, setStyle] = useOption("draw", "lines", STYLES);
   const usual = overview.conditions.length > 2 ? "apart" : "overlaid";
   const [conditions, setConditions] = useOption("conditions", usual, ARRANGEMENTS);
+  const [replicates, setReplicates] = useOption("replicates", "hidden");
   const [posterior, setPosterior] = useOption("posterior", "0");
   const min_posterior = Math.min(1, Math.max(0, Number(posterior) || 0));
   return {
-    options: { scale, spacing, style, conditions, min_posterior },
+    options: {
+      scale,
+      spacing,
+      style,
+      conditions,
+      replicates: replicates === "shown",
+      min_posterior,
+    },
     setScale,
     setSpacing,
     setStyle,
     setConditions,
+    showReplicates: (shown: boolean) => setReplicates(shown ? "shown" : "hidden"),
     setPosterior,
   };
 }

@@ -12,6 +12,7 @@ from tempomix.figures.time_axis import condition_dash
 from tempomix.figures.traces import ClusterNames
 from tempomix.models.model import ScaleName
 from tempomix.results.descriptions import describe_clusters
+from tempomix.results.provenance import bands_in_words
 from tempomix.results.scales import scale_titles
 from tempomix.server.api.dependencies import AnalysisDep, FitDep, ResultDep, StoreDep
 
@@ -50,6 +51,7 @@ class Clusters(BaseModel):
     scales: list[ScaleOnOffer] = Field(description="The first is that of the fitted curves.")
     most_lines: int = Field(description="How many of a cluster's genes a panel draws at most.")
     has_bands: bool
+    bands: str = Field(description="What the bands are, in words.")
     has_imputed: bool
 
 
@@ -87,6 +89,7 @@ def list_clusters(
         scales=[ScaleOnOffer(name=key, title=title) for key, title in scale_titles(result).items()],
         most_lines=lines_per_condition(result),
         has_bands=np.isfinite(fit.trajectory_records["lower"]).any(),
+        bands=bands_in_words(fit),
         has_imputed=result.experiment.filled is not None and result.experiment.filled.any(),
     )
 

@@ -10,6 +10,8 @@ from tempomix.results.result import Fit, Result
 from tempomix.server.store.outline import Outline
 from tempomix.server.store.upgrades.format_1_analysis import Format1Analysis
 
+_BANDS = Note("bands", "Bands are pointwise 95% confidence intervals of a cluster's curve.")
+
 Plain = dict[str, Any]
 
 _SETTINGS = {"length_correction": False, "swaps": "keep"}
@@ -56,7 +58,7 @@ def _fit(fit: Plain, result: Result) -> Plain:
     return fit | {
         "score": score,
         "cluster_ids": new_cluster_ids(score["id"], score["n_clusters"]),
-        "methods": fitting_methods(result.prepared, result.settings, score["covariance"]),
+        "methods": fitting_methods(result.prepared, result.settings, score["covariance"], _BANDS),
     }
 
 
