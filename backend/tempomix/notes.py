@@ -79,6 +79,8 @@ _WORDING = {
     "no replicates": "There are no replicates, so noise was estimated across genes, from the "
     "principal directions in which they vary least. The q-values ([Storey 2002]) are approximate, "
     "as a quirk of one sample that many genes share counts as change.",
+    "near misses": "Genes that missed the false discovery rate but move as far as many that met it "
+    "were kept too ({n_near:,}, with q-values up to {highest:.2f}).",
     "untested": _UNTESTED,
     "untested movers": _UNTESTED + " The {n_moving:,} that move most were selected.",
     "not standardised": "There are no replicates and genes were not standardised, so they are "

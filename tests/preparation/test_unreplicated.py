@@ -48,25 +48,41 @@ def public(folder, conditions):
 
 
 @pytest.mark.parametrize(
-    ("name", "conditions", "missed"),
+    ("name", "conditions"),
     [
-        # The target is missed for r2, whose last sample shows half of the others' response.
-        ("fission_stress", ["wt"], {"r2": 0.7}),
-        ("ecoli_osmotic", ["wt"], {}),
-        ("human_tcell", ["Initiation", "act"], {}),
-        ("zebrafish_mzsox", ["WT"], {}),
+        ("fission_stress", ["wt"]),
+        ("fission_stress", ["mut"]),
+        ("ecoli_osmotic", ["wt"]),
+        ("human_tcell", ["Initiation", "act"]),
+        ("zebrafish_mzsox", ["WT"]),
     ],
 )
-def test_one_replicate_finds_the_fourfold_changes_of_others(public_data, name, conditions, missed):
+def test_one_replicate_finds_the_fourfold_changes_of_others(public_data, name, conditions):
     counts, sheet = public(public_data / name, conditions)
-    for replicate, own in sheet.groupby("replicate"):
+    for _, own in sheet.groupby("replicate"):
         alone, others = (
             tempomix.fit(counts[part["sample"]], part, clusters=1)
             for part in (own, sheet.drop(own.index))
         )
         fourfold = kept(others) & (np.ptp(others.result.prepared.profiles, axis=1) >= 2)
-        assert kept(alone)[fourfold].mean() >= missed.get(replicate, 0.8)
+        assert kept(alone)[fourfold].mean() >= 0.8
         assert says(alone, "approximate")
+
+
+@pytest.mark.parametrize("time", [0, 60, 120, 180])
+def test_few_genes_pass_when_replicates_pose_as_time_points(public_data, time):
+    counts, sheet = public(public_data / "fission_stress", ["wt", "mut"])
+    sheet = sheet.loc[sheet["time"] == time, ["sample"]].assign(time=range(6))
+    assert kept(tempomix.fit(counts[sheet["sample"]], sheet, clusters=1)).mean() < 0.09
+
+
+def test_near_misses_are_counted_in_a_note_and_obey_the_filter(public_data):
+    counts, sheet = public(public_data / "fission_stress", ["wt"])
+    sheet = sheet[sheet["replicate"] == "r2"]
+    analysis = tempomix.fit(counts[sheet["sample"]], sheet, clusters=1, min_fold_change=6)
+    near = analysis.genes["q_value"][kept(analysis) & (analysis.genes["q_value"] > 0.05)]
+    assert says(analysis, f"({len(near)}, with q-values up to {near.max():.2f})")
+    assert np.ptp(analysis.result.prepared.profiles[kept(analysis)], axis=1).min() > np.log2(5.99)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -15,7 +15,7 @@ from tempomix.stats.curves import curve_basis
 from tempomix.stats.design import Design
 from tempomix.stats.testing.false_discovery import benjamini_hochberg
 from tempomix.stats.testing.regression import Regression, regress
-from tempomix.stats.testing.unreplicated import SharedCourses
+from tempomix.stats.testing.unreplicated import QUIRK, SharedCourses
 
 _FIRST_DISPERSION = 0.05
 _DISPERSION_RANGE = (1e-4, 5.0)
@@ -92,6 +92,8 @@ class ChangeTest:
         excess, df = moderate(full.deviances, full.residual_df, np.log(self.means), least_df)
         # No gene is steadier than counting allows.
         variances = np.maximum(excess, 1 / (1 + trend * self.means))
+        if shared:
+            variances += QUIRK**2 / (trend + 1 / self.means)
         test_df = np.minimum(self._groups_observed(), n_predictors) - 1
         explained = np.maximum(flat.deviances - full.deviances, 0)
         f = explained / np.maximum(test_df, 1) / variances

@@ -18,6 +18,9 @@ from tempomix.stats.testing.false_discovery import (
     flat_share,
 )
 
+QUIRK = 0.08
+"""The standard deviation of log counts that is allowed for a sample's own quirks. Many genes share
+them, so they pass for a response. Replicates of fission yeast, posing as time points, set it."""
 _LEAST_PRIOR_DF = 15.0
 """Some of a strong response spills into the gene's noise. Genes then seem to differ in their noise
 more than they do, and the strongest responses would be the ones to fail the test."""
@@ -45,6 +48,8 @@ _SHORT_LIST = 2000
 """So few genes may all have been chosen for their change, and are few enough to cluster all."""
 _MOVING_SHARE = 0.25
 """Below the share that a strong treatment changes, so that few flat genes are taken."""
+_MODEST_MOVE = 0.25
+"""A quantile of the ranges of the genes that pass. Their median lost fourfold changes."""
 _GENES_FOR_PAIRS = 500
 _CHANCE_OF_A_CLOSE_PAIR = 0.05
 _MOST_EXCESS_OF_NOISE = 0.4
@@ -102,9 +107,19 @@ class SharedCourses:
 
 def move_most(profiles: FloatArray) -> BoolArray:
     """Of (n_groups, n_genes) log-like profiles, the quarter of widest range, or 2,000 if more."""
-    ranges = np.fmax.reduce(profiles) - np.fmin.reduce(profiles)
+    ranges = ranges_of(profiles)
     n_kept = max(_SHORT_LIST, int(_MOVING_SHARE * len(ranges)))
     return ranges >= np.sort(ranges)[-n_kept:].min(initial=np.inf)
+
+
+def move_like(profiles: FloatArray, passed: BoolArray) -> BoolArray:
+    """The genes whose log-like profiles range at least as widely as a quarter of those `passed`."""
+    ranges = ranges_of(profiles)
+    return ranges >= (np.quantile(ranges[passed], _MODEST_MOVE) if passed.any() else np.inf)
+
+
+def ranges_of(profiles: FloatArray) -> FloatArray:
+    return np.fmax.reduce(profiles) - np.fmin.reduce(profiles)
 
 
 def _neighbourhood(design: Design) -> FloatArray:

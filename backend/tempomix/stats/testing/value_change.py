@@ -67,6 +67,8 @@ class ValueChangeTest:
         flat, full = self._regress([ones], contrasts), self._regress(courses, contrasts)
         least_df = shared.least_prior_df if shared else 0.0
         variances, df = moderate(full.squares, full.residual_df, self.means, least_df)
+        if shared:  # These values may be on any scale, so the median gene stands for the quirks.
+            variances = np.maximum(variances, np.median(variances))
         test_df = np.maximum(flat.residual_df - full.residual_df, 1)
         f = np.maximum(flat.squares - full.squares, 0) / test_df / variances
         p_values = special.fdtrc(test_df, df, f)
