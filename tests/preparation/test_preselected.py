@@ -48,6 +48,44 @@ def test_a_list_gets_a_question_or_the_right_direction(public_data, name, sizes,
             assert ((found * chosen) < 0).mean() < 0.05, size
 
 
+@pytest.mark.parametrize("way", [np.positive, np.negative])
+@pytest.mark.parametrize(
+    ("name", "samples", "size"),
+    [
+        ("ecoli_osmotic", "time >= 0", 2000),
+        ("fission_stress", "condition == 'mut' and replicate == 'r1'", 2000),
+        ("human_tcell", "condition == 'act' and replicate == 'D1'", 5000),
+        ("zebrafish_mzsox", "condition == 'MZsox'", 2500),
+    ],
+)
+def test_a_list_chosen_by_its_peaks_gets_a_question(public_data, name, samples, size, way):
+    counts, sheet = public_counts(public_data / name)
+    sheet = sheet.query(samples)
+    counts = counts[sheet["sample"]]
+    normalized = counts / median_of_ratios(counts.to_numpy(float).T)
+    logs = np.log2(normalized.T.groupby(sheet["time"].to_numpy()).mean() + 1)
+    peaks = way(logs - logs.iloc[0]).max()[logs.max() > 4]
+    assert topics(counts.loc[peaks.nlargest(size).index], sheet) == ["normalization"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"n_clusters": 1, "flat_share": 0.2, "amplitude": 0.25},
+        {"n_clusters": 1, "flat_share": 0.2, "n_replicates": 1},
+        {"n_clusters": 2, "flat_share": 0.15},
+    ],
+    ids=str,
+)
+def test_size_factors_are_seldom_biased_without_a_question(options):
+    unnoticed = 0
+    for seed in range(20):
+        data = realistic_experiment(seed=seed, **options)
+        errors = np.log2(median_of_ratios(data.counts.T) / data.size_factors)
+        unnoticed += np.ptp(errors) > 0.5 and not topics(*as_tables(data)[:2])
+    assert unnoticed <= 3
+
+
 @pytest.mark.parametrize("name", WHOLE_MATRICES)
 def test_a_whole_matrix_gets_no_question_even_if_filtered(public_data, name):
     counts, sheet = public_counts(public_data / name)
