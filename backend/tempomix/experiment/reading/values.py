@@ -16,6 +16,9 @@ from tempomix.stats.arrays import FloatArray, IntArray
 
 _ENOUGH_TO_JUDGE = 30  # rows; the spread of fewer says little about their kind
 _LARGEST_LOG = 25
+_LARGEST_LOG_INTENSITY = 45  # mass spectrometers give up to about 2 ** 40, and never 0
+_EVEN_TOTALS = 1.25  # the depths of a set of libraries seldom lie so close together
+_LOW_MEDIAN = 30  # above that of the expressed genes' FPKM, and below that of their counts
 _LARGEST_VALUE = 1e15
 _NAMED_NORMALIZED = re.compile(r"(?i)(?<![a-z])(tpm|cpm|[fr]pkm|rpm)s?(?![a-z])")
 _KIND_LABELS: dict[ValueKind, str] = {
@@ -175,7 +178,7 @@ def _guess_kind(
         return kind, f'The values have decimals and are labelled "{named[0]}"'
     if len(values) < _ENOUGH_TO_JUDGE and not any_kind_will_do:
         return "counts", None
-    if highest <= _LARGEST_LOG:
+    if highest <= _LARGEST_LOG or (highest <= _LARGEST_LOG_INTENSITY and not (values == 0).any()):
         return (
             "continuous",
             f"The values have decimals and none exceeds {highest:.3g}, as with logs",
@@ -189,6 +192,10 @@ def _guess_kind(
         return "normalized", "Every column sums to a little under one million, as filtered TPM does"
     if np.mean(positive < 0.5) > 0.08:
         return "normalized", "Many values lie between 0 and 0.5, as with FPKM or TPM"
+    if totals.max() < _EVEN_TOTALS * totals.min():
+        return "normalized", "Most values have decimals, and the columns have nearly equal sums"
+    if np.median(positive) < _LOW_MEDIAN:
+        return "normalized", f"Most values have decimals, and half are under {_LOW_MEDIAN}"
     if any_kind_will_do and np.median(totals) < 2e6:
         return "normalized", None
     return "counts", None
