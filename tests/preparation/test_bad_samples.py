@@ -127,6 +127,25 @@ def test_a_swap_that_may_be_either_pair_proposes_to_leave_both_out():
     assert question.choices[0].settings == {"swaps": "leave-out"}
 
 
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("replicates", [2, 3])
+def test_one_mislabelled_sample_is_a_question_whose_proposal_restores_the_genes(kind, replicates):
+    counts, sheet, truth = simulated(replicates=replicates + 1)
+    spare = sheet["replicate"].astype(int) > replicates
+    counts["0h_rep1"] = counts[f"12h_rep{replicates + 1}"]
+    sheet = sheet[~spare]
+    values, settings = as_kind(counts[sheet["sample"]], kind), {"values": kind, "clusters": 4}
+    [question] = tempomix.inspect(values, sheet, **settings).questions
+    assert "0h_rep1" in question.text
+    left_out, kept = (
+        tempomix.fit(values, sheet, **settings, **choice.settings) for choice in question.choices
+    )
+    assert not left_out.samples.set_index("sample").loc["0h_rep1", "used"]
+    assert kept.samples["used"].all()
+    changing = truth["cluster"] > 0
+    assert left_out.genes["cluster"][changing].count() > kept.genes["cluster"][changing].count()
+
+
 def test_shuffled_labels_are_not_taken_for_a_swap():
     counts, sheet, _ = tempomix.simulate(genes=2500)
     for seed in range(10):

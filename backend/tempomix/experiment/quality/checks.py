@@ -3,7 +3,7 @@
 from tempomix.experiment.quality.depth import ask_about_depth, estimates_depth
 from tempomix.experiment.quality.failures import failed_libraries
 from tempomix.experiment.quality.overview import excerpt_of, overview_of
-from tempomix.experiment.quality.swaps import settle_swaps
+from tempomix.experiment.quality.swaps import settle_strays, settle_swaps
 from tempomix.experiment.quality.verdicts import judge
 from tempomix.experiment.reading.empty import without_empty
 from tempomix.experiment.reading.remarks import Remarks
@@ -25,10 +25,13 @@ def checked_samples(
     samples = without_empty(samples, values, failed, unit, remarks)
 
     overview = overview_of(excerpt, values.kind, samples)
-    if overview:
-        settled, mended = settle_swaps(samples, overview, settings.swaps, remarks)
-        overview = overview if mended == samples else overview_of(excerpt, values.kind, mended)
-        samples = settled
+    for settle in (settle_swaps, settle_strays):
+        if overview is None:
+            break
+        settled, mended = settle(samples, overview, settings.swaps, remarks)
+        if mended != samples:
+            samples, overview = settled, overview_of(excerpt, values.kind, mended)
+            break  # One answer serves both, so it must be given to one question.
     if overview:
         judged = {verdict.sample for verdict in remarks.verdicts}
         remarks.judge([each for each in judge(overview, totals, unit) if each.sample not in judged])

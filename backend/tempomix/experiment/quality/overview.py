@@ -37,13 +37,20 @@ class Overview:
     """(n_samples, n_genes), divided by the size factors."""
 
     @cached_property
+    def variable_logs(self) -> FloatArray:
+        return most_variable(log_like(self.values, self.kind), _VARIABLE_GENES)
+
+    @property
+    def batches(self) -> IntArray:
+        return _numbered([sample.batch or "" for sample in self.samples])
+
+    @cached_property
     def distances(self) -> SampleDistances | None:
         """Over the most variable genes. None if there is too little to judge the samples by."""
         if not can_judge(self.values):
             return None
-        logs = most_variable(log_like(self.values, self.kind), _VARIABLE_GENES)
-        batches = _numbered([sample.batch or "" for sample in self.samples])
-        products = without_batches(inner_products(logs), self.layout.design, batches)
+        products = inner_products(self.variable_logs)
+        products = without_batches(products, self.layout.design, self.batches)
         donors = _numbered([s.batch or s.replicate or s.name for s in self.samples])
         return SampleDistances(squared_distances(products), self.layout.design, donors)
 

@@ -1,10 +1,13 @@
-"""Two samples that clearly carry each other's labels: the question, and what each answer does."""
+"""Samples that clearly carry wrong labels: the question, and what each answer does."""
+
+from collections.abc import Collection
 
 from tempomix.experiment.experiment import Verdict
 from tempomix.experiment.quality.overview import Overview
 from tempomix.experiment.reading.remarks import Remarks
 from tempomix.experiment.settings.reading import Sample, SwapAnswer
 from tempomix.notes import Note
+from tempomix.stats.quality.strays import find_strays
 from tempomix.stats.quality.swaps import find_swaps
 from tempomix.wording import listed
 
@@ -45,13 +48,45 @@ def settle_swaps(
     if answer == "exchange" and pairs:
         remarks.methods.append(Note.of("exchanged", pairs=_named(pairs)))
     if answer == "leave-out":
-        kept = [
-            s.model_copy(update={"included": False}) if s.name in suspects else s for s in samples
-        ]
+        kept = _without(samples, suspects)
         return kept, kept
     labels = {name: other.model_dump(include=_LABELS) for name, other in _partners(pairs).items()}
     mended = [s.model_copy(update=labels[s.name]) if s.name in labels else s for s in samples]
     return mended if answer == "exchange" else samples, mended
+
+
+def settle_strays(
+    samples: list[Sample], overview: Overview, answer: SwapAnswer | None, remarks: Remarks
+) -> tuple[list[Sample], list[Sample]]:
+    """As `settle_swaps`, for a sample that is far from its replicates and has no partner."""
+    strays, factor = find_strays(overview.variable_logs, overview.layout.design, overview.batches)
+    if not (strays and overview.distances):
+        return samples, samples
+    # Of two replicates, the wrong one is that which lies among another group's.
+    strays = [index for index in strays if index in overview.distances.twins] or strays
+    names = [overview.samples[index].name for index in strays]
+    harm = f"raises the variable genes' variance between replicates about {factor:.1f}-fold"
+    if answer is None:
+        text = (
+            f"The difference between {listed(names)} {harm}, which can hide real changes. "
+            "One may be mislabelled. Check your records, or leave them out?"
+            if names[1:]
+            else f"Sample {names[0]} {harm}, which can hide real changes. It may be "
+            "mislabelled. Leave it out?"
+        )
+        choices = {"Leave out": {"swaps": "leave-out"}, _ANSWERS["keep"]: {"swaps": "keep"}}
+        remarks.ask("swap", text, "--swaps leave-out", choices)
+    # With no label to exchange for, the request to mend labels can only leave the sample out.
+    is_left_out = answer in ("exchange", "leave-out")
+    outcome = " It was left out." if is_left_out else " It was kept at your request." * bool(answer)
+    text = f"Its distance from the rest of its time point {harm}.{outcome}"
+    remarks.judge([Verdict(sample=name, kind="odd", text=text) for name in names])
+    kept = _without(samples, names)
+    return kept if is_left_out else samples, kept
+
+
+def _without(samples: list[Sample], names: Collection[str]) -> list[Sample]:
+    return [s.model_copy(update={"included": False}) if s.name in names else s for s in samples]
 
 
 def _partners(pairs: list[list[Sample]]) -> dict[str, Sample]:

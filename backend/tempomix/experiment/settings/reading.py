@@ -91,7 +91,8 @@ class ReadingSettings(BaseModel):
     swaps: SwapAnswer | None = _option(
         None, "Swapped samples",
         "What to do with two samples that clearly carry each other's labels: exchange the labels, "
-        "leave the samples out, or keep them as they are. By default they get a question.",
+        "leave the samples out, or keep them as they are. By default they get a question. So does "
+        "one sample far from its replicates, which any answer but keep leaves out.",
     )  # fmt: skip
     normalize: bool | None = _option(
         None, "Correct for sequencing depth",
