@@ -50,6 +50,10 @@ _MODERATED = (
     "rate ([Benjamini and Hochberg 1995])."
 )
 
+_REFERENCE = "The reference condition is {reference}, "
+_OTHER_REFERENCE = "To compare with another, set reference."
+_INTERACTION = "The interaction of condition and time was tested likewise, against parallel curves"
+
 _RATIOS = "Size factors were estimated by the median of ratios ([Anders and Huber 2010])"
 
 _UNTESTED = (
@@ -66,6 +70,12 @@ _WORDING = {
     "not length-scaled": "No correction for transcript length was applied.",
     "rounded": "Estimated counts were rounded to the nearest integer.",
     "exchanged": "The labels of {pairs} were exchanged, as each lay among the other's replicates.",
+    "given reference": _REFERENCE + "as you asked.",
+    "evident reference": _REFERENCE + "as its name suggests a control. " + _OTHER_REFERENCE,
+    "first of controls": _REFERENCE + "the first of several whose names suggest a control "
+    "({controls}). " + _OTHER_REFERENCE,
+    "first as reference": _REFERENCE + "as it comes first and no name was recognised as a "
+    "control's. " + _OTHER_REFERENCE,
     # Preparing the genes.
     "no size factors": "No correction for sequencing depth was applied.",
     "given size factors": "Size factors were given in the sample sheet.",
@@ -76,6 +86,13 @@ _WORDING = {
     "no depth": "Continuous values have no sequencing depth, so none was corrected for.",
     "test of counts": _TESTED + "a quasi-likelihood F test ([Lund et al. 2012]) " + _MODERATED,
     "test of values": _TESTED + "an F test " + _MODERATED,
+    "reference": "The reference condition was {reference}.",
+    "tests of time and condition": "The same test of nested designs compared a mean for each "
+    "condition and time with a flat curve in each condition (test of time) and with one curve for "
+    "all conditions (test of condition), each with its own false discovery rate.",
+    "interaction": _INTERACTION + ".",
+    "interaction after start": _INTERACTION + " after the shared starting point.",
+    "conditions untested": "The design allowed no test of a gene's differences between conditions.",
     "no replicates": "There are no replicates, so noise was estimated across genes, from the "
     "principal directions in which they vary least. The q-values ([Storey 2002]) are approximate, "
     "as a quirk of one sample that many genes share counts as change.",
@@ -108,6 +125,8 @@ _WORDING = {
     "assignment": "Each gene was assigned to its cluster of highest posterior probability.",
     "edit": "The fit was then edited by the user: {edit}, giving {clusters} of {n_clusters}.",
     "edited later": "The edit was made with Tempomix {version}.",
+    # Exporting.
+    "too many fold changes": "This table is too large for the workbook. It is in fold_changes.tsv.",
     # The flaws of a fit, each a clause.
     "empty cluster": "cluster {cluster} is empty",
     "single gene": "cluster {cluster} has only one gene",

@@ -118,6 +118,14 @@ def against_edger(data: Input) -> Outcome:
     )
 
 
+@case("tests of time, condition, interaction", "Python", REAL[:3], target=10)
+def conditions_against_edger(data: Input) -> Outcome:
+    ours = timed(partial(screen, data.experiment, Settings(adjust_batch=False)))
+    peer = timed_r("edger_conditions.R", *data.files)
+    n_ours, n_theirs = np.sum(ours.value.tests.q_interaction <= 0.05), peer.value["interaction"]
+    return Outcome(ours, f"{n_ours:,} interactions", "edgeR", peer, f"{n_theirs:,} interactions")
+
+
 def ten_times(data: Input, **options: object) -> Outcome:
     """At most 11 times the time and the memory, and 1 GB."""
     seconds, megabytes, _ = fitted(Input(TENTH, data.seed, data.scratch), **options)

@@ -49,7 +49,14 @@ def as_experiment(simulation: Simulation) -> Experiment:
             )
         )
     genes = pd.DataFrame({"gene": [f"sim{row + 1:05d}" for row in range(len(simulation.counts))]})
-    return Experiment(genes, simulation.counts, "counts", tuple(samples), time_unit="hour")
+    return Experiment(
+        genes,
+        simulation.counts,
+        "counts",
+        tuple(samples),
+        time_unit="hour",
+        reference=samples[0].condition,
+    )
 
 
 def as_tables(simulation: Simulation) -> SimulatedTables:

@@ -80,6 +80,8 @@ class Experiment:
     """What was done to the uploaded values, for a methods paragraph."""
     verdicts: tuple[Verdict, ...] = ()
     """At most one for each sample."""
+    reference: str | None = None
+    """The condition that the others are compared with, if there are several."""
 
     @property
     def verdict_kinds(self) -> list[VerdictKind | None]:

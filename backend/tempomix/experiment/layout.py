@@ -19,14 +19,18 @@ class Layout:
     """A name for each curve; the one curve of an experiment without conditions is named ""."""
     design: Design
     """Its samples are those of `columns`, in that order."""
+    reference: str | None
+    """The first of `conditions`, if the others are compared with it."""
 
 
-def lay_out(samples: tuple[Sample, ...]) -> Layout:
+def lay_out(samples: tuple[Sample, ...], reference: str | None = None) -> Layout:
+    """The other conditions follow the reference by name, so that upload order cannot matter."""
     if not has_trajectory(samples):
         raise InputError("No condition has two time points, so there is no trajectory to fit.")
 
     times_of = times_by_condition(samples)
-    conditions = tuple(sorted(set(times_of) - {shared_start(samples)}))
+    names = set(times_of) - {shared_start(samples)}
+    conditions = tuple(sorted(names, key=lambda name: (name != reference, name)))
     index = {name: conditions.index(name) if name in conditions else SHARED for name in times_of}
     used = sorted(
         (index[sample.condition or ""], sample.time, sample.name, column)
@@ -34,9 +38,9 @@ def lay_out(samples: tuple[Sample, ...]) -> Layout:
         if is_used(sample)
     )
     curves, times, _, columns = zip(*used, strict=True)
-    return Layout(
-        np.array(columns), conditions, Design.of_samples(np.array(times), np.array(curves))
-    )
+    design = Design.of_samples(np.array(times), np.array(curves))
+    is_compared = len(conditions) > 1 and conditions[0] == reference
+    return Layout(np.array(columns), conditions, design, reference if is_compared else None)
 
 
 def is_used(sample: Sample) -> bool:

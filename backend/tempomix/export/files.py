@@ -5,13 +5,19 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import pandas as pd
+
 from tempomix.errors import InputError
 from tempomix.export.findings import Findings
 from tempomix.export.methods import methods
 from tempomix.export.record import record_of
 from tempomix.export.report import report_html
 from tempomix.io.writing import to_tsv, to_workbook
+from tempomix.notes import Note
 from tempomix.wording import shortened
+
+_MOST_FOLD_CHANGES_IN_A_WORKBOOK = 3_000_000
+"""Each million takes seconds to write, and a long series has up to thirty."""
 
 
 class File(NamedTuple):
@@ -24,7 +30,10 @@ def _record(findings: Findings) -> bytes:
 
 
 def _workbook(findings: Findings) -> bytes:
-    return to_workbook({name: findings.table(name) for name in findings.tables})
+    tables = {name: findings.table(name) for name in findings.tables}
+    if tables["fold_changes"].size > _MOST_FOLD_CHANGES_IN_A_WORKBOOK:
+        tables["fold_changes"] = pd.DataFrame({"note": [Note.of("too many fold changes").text]})
+    return to_workbook(tables)
 
 
 def _zipped(findings: Findings) -> bytes:

@@ -12,6 +12,8 @@ import pandas as pd
 from tempomix.errors import InputError
 from tempomix.results import tables as result_tables
 from tempomix.results.descriptions import describe_clusters
+from tempomix.results.fold_changes import fold_changes_table
+from tempomix.results.responses import cluster_responses
 from tempomix.results.result import Fit, Result
 from tempomix.studies.kinds import InstantStudy, Outcome, Study
 from tempomix.studies.registry import declared
@@ -24,6 +26,7 @@ USUAL_TABLES = {
     "bic": "Every fit's likelihood, BIC and flaws",
     "parameters": "Estimates with their standard errors",
     "samples": "Each sample's time, condition and size factor",
+    "fold_changes": "Each gene's log2 fold changes, from the first time and against the reference",
 }
 _GENE_COLUMNS_BEFORE_STUDIES = 4
 
@@ -64,7 +67,13 @@ class Findings:
         for column, texts in (("name", self.names), ("note", self.cluster_notes)):
             if any(texts.values()):
                 table[column] = [texts.get(cluster, "") for cluster in table["cluster"]]
-        return pd.concat([table, *self._columns_for("clusters")], axis=1)
+        responses = pd.DataFrame(cluster_responses(self.result, self.fit))
+        return pd.concat([table, *self._columns_for("clusters"), responses], axis=1)
+
+    @property
+    def fold_changes(self) -> pd.DataFrame:
+        """It is as large as the upload, and so is made afresh and not kept."""
+        return fold_changes_table(self.result)
 
     @cached_property
     def trajectories(self) -> pd.DataFrame:

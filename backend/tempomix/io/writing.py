@@ -15,6 +15,7 @@ from tempomix.errors import InputError
 TSV = "text/tab-separated-values"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
+_CELLS_AT_A_TIME = 4_000_000  # Their text is held several times over while it is joined.
 _FORMULA = r"^[ \t\r\n]*[=+\-@]"
 # A spreadsheet runs neither a number nor a lone sign, such as a strand.
 _HARMLESS = r"^[+\-](([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+\-]?[0-9]+)?)?$"
@@ -26,9 +27,14 @@ def to_tsv(table: pd.DataFrame, delimiter: str = "\t") -> bytes:
     pandas takes seconds over a table of genes, and pyarrow's writer quotes all text or none.
     """
     header = _as_text(pd.Series(table.columns, dtype="str"), delimiter).to_pylist()
+    step = max(1, _CELLS_AT_A_TIME // max(1, len(header)))
+    blocks = (_lines(table.iloc[at : at + step], delimiter) for at in range(0, len(table), step))
+    return b"\n".join([delimiter.join(header).encode(), *blocks, b""])
+
+
+def _lines(table: pd.DataFrame, delimiter: str) -> bytes:
     columns = [_as_text(column, delimiter) for _, column in table.items()]
-    lines = pc.binary_join_element_wise(*columns, delimiter).to_pylist()
-    return "\n".join([delimiter.join(header), *lines, ""]).encode()
+    return "\n".join(pc.binary_join_element_wise(*columns, delimiter).to_pylist()).encode()
 
 
 def _as_text(column: pd.Series, delimiter: str) -> pa.Array:

@@ -40,6 +40,7 @@ def prepare(experiment: Experiment, settings: Settings, needs: Needs) -> Prepare
         status=screening.in_upload_order(status),
         profiles=screening.in_upload_order(screening.profiles.astype(np.float32)),
         q_values=screening.in_upload_order(screening.q_values),
+        tests=screening.tests,
         dispersions=screening.in_upload_order(screening.dispersions),
         rows=screening.order[clustered],
         shaping=np.searchsorted(clustered, shaping),

@@ -7,6 +7,7 @@ from tempomix.experiment.layout import lay_out
 from tempomix.experiment.settings.analysis import Settings
 from tempomix.notes import Note
 from tempomix.preparation.batches import batch_effects, batches_of
+from tempomix.preparation.gene_tests import GeneTests, describe_tests
 from tempomix.preparation.normalization import size_factors_of
 from tempomix.preparation.prepared import PSEUDOCOUNT, Status
 from tempomix.preparation.replicates import without_lone_changes, without_replicates
@@ -19,7 +20,7 @@ from tempomix.stats.testing.outliers import COUNT_OFFSET
 
 def screen_counts(experiment: Experiment, settings: Settings, test: bool = True) -> Screening:
     """Without the test of change, no gene is set aside for its counts."""
-    layout = lay_out(experiment.samples)
+    layout = lay_out(experiment.samples, experiment.reference)
     order, counts = canonical_form(experiment.values, layout.columns)
     size_factors, normalization = size_factors_of(experiment, settings, layout, counts)
     design, n_genes = layout.design, len(order)
@@ -30,6 +31,7 @@ def screen_counts(experiment: Experiment, settings: Settings, test: bool = True)
     status = np.full(n_genes, Status.CLUSTERED, dtype=np.int8)
     listed = listed_genes(experiment, settings)[order]
     effects, notes, methods = None, list[Note](), [normalization]
+    tests = GeneTests.untested(n_genes, design.n_conditions)
 
     if test:
         expressed = highest >= settings.min_count
@@ -45,7 +47,9 @@ def screen_counts(experiment: Experiment, settings: Settings, test: bool = True)
             dispersions[tested], p_values[tested] = change.dispersions, change.p_values
             q_values[tested] = change.q_values
             if np.isfinite(change.q_values).any():
+                tests = GeneTests.of(change, order[tested], n_genes)
                 methods.append(describe_test("test of counts", experiment, layout))
+                methods += describe_tests(tests, layout, experiment.noun)
             if effects := batch_effects(batches, change, tested, n_genes, neutral=1):
                 offsets = offsets_of(size_factors, change.effects)
                 means[:, tested] = pool(tested_counts, offsets, design, change.dispersions).means
@@ -60,7 +64,7 @@ def screen_counts(experiment: Experiment, settings: Settings, test: bool = True)
     profiles = np.log2(means + PSEUDOCOUNT, dtype=np.float32)
     screening = Screening(
         layout, order, size_factors, effects, means, profiles,
-        dispersions, p_values, q_values, status, tuple(notes), tuple(methods),
+        dispersions, p_values, q_values, tests, status, tuple(notes), tuple(methods),
     )  # fmt: skip
     if not test:
         return screening

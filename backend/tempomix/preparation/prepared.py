@@ -10,6 +10,7 @@ from tempomix.experiment.layout import Layout
 from tempomix.experiment.settings.analysis import Transform
 from tempomix.experiment.settings.reading import ValueKind
 from tempomix.notes import Note
+from tempomix.preparation.gene_tests import GeneTests
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.curves import Basis, CurveKind, curve_basis
 from tempomix.stats.design import Design
@@ -79,6 +80,7 @@ class Prepared:
     not counts, their mean on a log-like scale. NaN where nothing was observed."""
     q_values: FloatArray
     """(n_genes,) from the test of change; NaN where a gene was not tested."""
+    tests: GeneTests
     dispersions: FloatArray
     """(n_genes,) NaN where none was estimated."""
     rows: IntArray

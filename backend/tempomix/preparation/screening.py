@@ -8,6 +8,7 @@ from tempomix.experiment.experiment import Experiment
 from tempomix.experiment.layout import Layout
 from tempomix.experiment.settings.analysis import Settings
 from tempomix.notes import Note
+from tempomix.preparation.gene_tests import GeneTests
 from tempomix.preparation.prepared import BatchEffects, Status
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 from tempomix.stats.testing.false_discovery import (
@@ -35,6 +36,8 @@ class Screening:
     dispersions: FloatArray
     p_values: FloatArray
     q_values: FloatArray
+    tests: GeneTests
+    """These alone are in upload order, as the filter has no use for them."""
     status: IntArray
     notes: tuple[Note, ...]
     methods: tuple[Note, ...]

@@ -7,6 +7,7 @@ from tempomix.experiment.layout import lay_out
 from tempomix.experiment.settings.analysis import Settings
 from tempomix.notes import Note
 from tempomix.preparation.batches import batch_effects, batches_of
+from tempomix.preparation.gene_tests import GeneTests, describe_tests
 from tempomix.preparation.normalization import no_size_factors, size_factors_of
 from tempomix.preparation.prepared import Status, adjusted, log_like, pool_values
 from tempomix.preparation.replicates import without_lone_changes, without_replicates
@@ -22,7 +23,7 @@ _COUNTS_PER_OFFSET = 10
 def screen_values(
     experiment: Experiment, settings: Settings, test: bool, by_shape: bool
 ) -> Screening:
-    layout, notes = lay_out(experiment.samples), list[Note]()
+    layout, notes = lay_out(experiment.samples, experiment.reference), list[Note]()
     order, values = canonical_form(experiment.values, layout.columns)
     size_factors, normalization = no_size_factors(layout)
     # These values have been normalised already, so that is done again only on request.
@@ -41,6 +42,7 @@ def screen_values(
         low = highest < offset * settings.min_count / _COUNTS_PER_OFFSET
     dispersions, p_values, q_values = np.full((3, len(order)), np.nan)
     effects, methods = None, [normalization]
+    tests = GeneTests.untested(len(order), design.n_conditions)
 
     tested = np.flatnonzero(~low & ~is_constant(values))
     # Without replicates the test goes by shapes, and would drop genes whose level was asked for.
@@ -56,7 +58,9 @@ def screen_values(
             means = pool_values(values, design, effects, offset).means
         if test and np.isfinite(change.q_values).any():
             p_values[tested], q_values[tested] = change.p_values, change.q_values
+            tests = GeneTests.of(change, order[tested], len(order))
             methods.append(describe_test("test of values", experiment, layout))
+            methods += describe_tests(tests, layout, experiment.noun)
         notes += batch_notes
 
     profiles = log_like(means, offset)
@@ -70,7 +74,7 @@ def screen_values(
     status[np.isnan(highest)] = Status.NO_DATA
     screening = Screening(
         layout, order, size_factors, effects, means, profiles,
-        dispersions, p_values, q_values, status, tuple(notes), tuple(methods),
+        dispersions, p_values, q_values, tests, status, tuple(notes), tuple(methods),
     )  # fmt: skip
     if not test:
         return screening

@@ -14,7 +14,8 @@ from tempomix.errors import InputError
 from tempomix.experiment.settings.analysis import MOST_CLUSTERS
 from tempomix.models.candidate import Candidate
 from tempomix.notes import Note
-from tempomix.results.fits import describe_fit, peak_order
+from tempomix.results.fits import describe_fit
+from tempomix.results.peaks import peak_order
 from tempomix.results.provenance import band_method
 from tempomix.results.result import Edit, Fit, Recommendation, Result
 from tempomix.stats.arrays import FloatArray
@@ -60,7 +61,7 @@ def apply_edit(result: Result, edit: Edit, checkpoint: Callable[[], None] = lamb
     known = memberships_of(weights.argmax(axis=0), len(weights))
     fit = describe_fit(candidate, result.prepared, settings, run, [attempt], known)
 
-    order = peak_order(candidate.curves(run.state.mixture), result.prepared.layout.design)
+    order = peak_order(candidate.curves(run.state.mixture), result.prepared.layout)
     ids = _cluster_ids(parent, edit, posteriors, new_id=f"e{len(result.edits) + 1}")
     is_later = result.versions["Tempomix"] != __version__
     later = [Note.of("edited later", version=__version__)] * is_later

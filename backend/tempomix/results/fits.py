@@ -9,10 +9,10 @@ from tempomix.experiment.settings.analysis import Settings
 from tempomix.models.candidate import Candidate, standard_errors
 from tempomix.notes import Note
 from tempomix.preparation.prepared import Prepared
+from tempomix.results.peaks import peak_order
 from tempomix.results.provenance import band_method, fitting_methods
 from tempomix.results.result import Fit, Score
-from tempomix.stats.arrays import FloatArray, IntArray
-from tempomix.stats.design import Design
+from tempomix.stats.arrays import FloatArray
 from tempomix.stats.mixture.driver import Optimizer
 from tempomix.stats.mixture.family import Mixture, State, expect
 from tempomix.stats.mixture.information import Uncertainty, uncertainty
@@ -31,7 +31,7 @@ def describe_fit(
 ) -> Fit:
     """With `known` memberships, as after a merge by hand, the errors take the clusters as given."""
     layout = prepared.layout
-    order = peak_order(candidate.curves(run.state.mixture), layout.design)
+    order = peak_order(candidate.curves(run.state.mixture), layout)
     state = expect(candidate.family, run.state.mixture.reordered(order))
     given = state.posteriors if known is None else known[[*order, *range(len(order), len(known))]]
     as_given = state._replace(posteriors=given)
@@ -63,13 +63,6 @@ def new_fit_id(n_clusters: int, covariance: str | None) -> str:
 
 def new_cluster_ids(fit_id: str, n_clusters: int) -> tuple[str, ...]:
     return tuple(f"{fit_id}c{number}" for number in range(1, n_clusters + 1))
-
-
-def peak_order(curves: FloatArray, design: Design) -> IntArray:
-    """By the time of the highest value; among equals, by the curve's centre of mass in time."""
-    heights = curves - curves.min(axis=1, keepdims=True) + 1e-12
-    ranks = np.unique(design.group_times, return_inverse=True)[1]
-    return np.lexsort((heights @ ranks / heights.sum(axis=1), ranks[curves.argmax(axis=1)]))
 
 
 def _score(

@@ -1,7 +1,7 @@
 """Finding genes: the rows of the gene table that a search, a filter or a pasted list leaves."""
 
 import math
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -10,23 +10,30 @@ from pydantic import BaseModel, Field
 from tempomix.io.gene_names import lookup_keys
 from tempomix.preparation.prepared import Status
 from tempomix.results.agreement import agreement
+from tempomix.results.response_filter import Response, ResponseFilter
+from tempomix.results.responses import gene_responses
 from tempomix.results.result import Fit, Result
 from tempomix.results.tables import UNASSIGNED
 from tempomix.stats.arrays import IntArray
 
 _SET_ASIDE = -1
 
+SortKey = Literal[
+    "gene", "symbol", "cluster", "posterior", "correlation", "log2_range", "q_value",
+    "q_time", "q_condition", "q_interaction", "log2_fold_change", "peak_time", "half_time",
+    "peak_condition", "response", "flag",
+]  # fmt: skip
 
-class GeneFilter(BaseModel):
+
+class GeneFilter(ResponseFilter):
     search: str = Field("", max_length=200, description="Part of an id or a symbol.")
     genes: list[str] | None = Field(None, description="Only these ids or symbols.")
     cluster: int | None = Field(None, ge=0, description="0 is the noise component.")
     show: Literal["all", "clustered", "set-aside", "misfit"] = "all"
     min_posterior: float = Field(0, ge=0, le=1)
-    sort: (
-        Literal["gene", "symbol", "cluster", "posterior", "correlation", "log2_range", "q_value"]
-        | None
-    ) = Field(None, description="By default, the order of the upload, with exact matches first.")
+    sort: SortKey | None = Field(
+        None, description="By default, the order of the upload, with exact matches first."
+    )
     descending: bool = False
 
 
@@ -42,6 +49,15 @@ class GeneRow(BaseModel):
     fits_no_cluster: bool
     log2_range: float | None = Field(description="From its lowest time point to its highest.")
     q_value: float | None = Field(description="From the test of change.")
+    q_time: float | None = Field(description="Whether it changes over time in some condition.")
+    q_condition: float | None = Field(description="Whether the conditions differ at some time.")
+    q_interaction: float | None = Field(description="Whether that difference changes over time.")
+    log2_fold_change: float | None = Field(description="The largest from the first time, signed.")
+    peak_time: float | None = Field(description="When it reaches that peak or trough.")
+    half_time: float | None = Field(description="When it first reaches half of that.")
+    peak_condition: str | None = Field(description="Where it does, if there are several.")
+    response: Response | None = Field(description="Null unless it was found to change over time.")
+    flag: str | None
 
 
 class Matches(NamedTuple):
@@ -72,6 +88,7 @@ class GeneIndex:
             rows = rows[(self._positions[rows] == _SET_ASIDE) == (wanted.show == "set-aside")]
         if wanted.min_posterior:
             rows = rows[self._column("posterior", rows) >= wanted.min_posterior]
+        rows = rows[wanted.passes(gene_responses(self.result, self.fit))[rows]]
         if wanted.search.strip():
             rows = self._searched(rows, wanted.search)
         clusters = self._column("cluster", rows)
@@ -84,7 +101,7 @@ class GeneIndex:
         return Matches(rows, by_cluster, len(clusters) - int(sizes.sum()), misses)
 
     def describe(self, rows: IntArray) -> list[GeneRow]:
-        names = ["gene", "symbol", "cluster", "posterior", "correlation", "log2_range", "q_value"]
+        names = get_args(SortKey)
         columns = [self._column(name, rows).tolist() for name in [*names, "fits_no_cluster"]]
         positions, statuses = self._positions[rows], self.result.prepared.status[rows]
         genes = []
@@ -119,8 +136,10 @@ class GeneIndex:
                 return np.fmax.reduce(by_group) - np.fmin.reduce(by_group)
             case "cluster" | "posterior":
                 of_clustered = fit.labels if name == "cluster" else fit.top_posteriors
-            case _:
+            case "correlation" | "fits_no_cluster":
                 of_clustered = getattr(agreement(self.result, fit), name)
+            case _:
+                return gene_responses(self.result, fit)[name].take(rows)
         positions = self._positions[rows]
         return np.where(positions == _SET_ASIDE, np.nan, of_clustered[positions])
 

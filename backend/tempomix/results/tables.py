@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from tempomix.preparation.prepared import Status
+from tempomix.results.peaks import peak_times
+from tempomix.results.responses import gene_responses
 from tempomix.results.result import Fit, Result
 
 UNASSIGNED = "unassigned"
@@ -13,7 +15,7 @@ _STATUS_LABELS = pd.array([*(status.label for status in Status), UNASSIGNED], dt
 
 
 def genes_table(result: Result, fit: Fit) -> pd.DataFrame:
-    """A row for every uploaded gene, in upload order, with its annotation last."""
+    """A row for every uploaded gene, in upload order, with its annotation and then its response."""
     genes, prepared = result.experiment.genes, result.prepared
     labels = np.zeros(len(genes), dtype=int)
     labels[prepared.rows] = fit.labels
@@ -31,9 +33,13 @@ def genes_table(result: Result, fit: Fit) -> pd.DataFrame:
         **{f"p_{cluster}": column for cluster, column in enumerate(posteriors, 1)},
         "q_value": prepared.q_values,
     }
+    responses = {name: column.array for name, column in gene_responses(result, fit).items()}
     for name in genes.columns[1:]:
-        columns[f"{name} (uploaded)" if name in columns else name] = genes[name].array
-    return pd.DataFrame(columns)
+        header = name
+        while header in columns or header in responses:
+            header += " (uploaded)"
+        columns[header] = genes[name].array
+    return pd.DataFrame(columns | responses)
 
 
 def clusters_table(result: Result, fit: Fit) -> pd.DataFrame:
@@ -44,7 +50,7 @@ def clusters_table(result: Result, fit: Fit) -> pd.DataFrame:
             "proportion": fit.proportions,
             "n_genes": np.bincount(fit.labels, minlength=fit.n_clusters + 1)[1:],
             "proportion_se": errors.to_numpy(),
-            "peak_time": result.prepared.layout.design.group_times[fit.curves.argmax(axis=1)],
+            "peak_time": peak_times(fit.curves, result.prepared.layout),
         }
     )
 

@@ -37,7 +37,7 @@ class QualityControl:
 
 
 def check_samples(experiment: Experiment) -> QualityControl:
-    layout = lay_out(experiment.samples)
+    layout = lay_out(experiment.samples, experiment.reference)
     samples = [experiment.samples[column] for column in layout.columns]
     values = np.ascontiguousarray(experiment.values.T[layout.columns])
     logs = _variable_logs(values, experiment.value_kind)

@@ -9,6 +9,7 @@ from tempomix.experiment.experiment import Experiment, Question, VerdictKind
 from tempomix.experiment.quality.checks import checked_samples
 from tempomix.experiment.reading.design import read_design
 from tempomix.experiment.reading.design_notes import design_problem, explain_design
+from tempomix.experiment.reading.reference import read_reference
 from tempomix.experiment.reading.remarks import Remarks
 from tempomix.experiment.reading.shape import assign_columns, check_ids, orient
 from tempomix.experiment.reading.times import stage_names
@@ -56,6 +57,8 @@ class Inspection(BaseModel):
     """Why the samples cannot be analysed as they stand."""
     columns: list[Column]
     samples: list[SampleSummary]
+    reference: str | None
+    """The condition that the others are compared with, if there are several."""
 
     def __repr__(self) -> str:
         size = f"{counted(self.n_genes, 'gene')} and {counted(len(self.samples), 'sample')}"
@@ -83,6 +86,7 @@ def build_experiment(dataset: Dataset, settings: ReadingSettings) -> Experiment:
     values = read_values(dataset, settings, remarks)
     samples = checked_samples(samples, values, unit, settings, remarks)
     explain_design(samples, unit, remarks)
+    reference = read_reference(samples, dataset.sheet, settings, remarks)
     if values.kind == "counts" and isinstance(settings, Settings) and (idle := settings.idle):
         owners = " or ".join(dict.fromkeys(idle.values()))
         remarks.warn(f"Not used, as only the {owners} model has such settings: {listed(idle)}.")
@@ -106,6 +110,7 @@ def build_experiment(dataset: Dataset, settings: ReadingSettings) -> Experiment:
         noun="transcript" if dataset.are_transcripts else "gene",
         methods=tuple(remarks.methods),
         verdicts=tuple(remarks.verdicts),
+        reference=reference,
     )
 
 
@@ -123,6 +128,7 @@ def describe(experiment: Experiment) -> Inspection:
         warnings=list(experiment.warnings),
         questions=list(experiment.questions),
         problem=_problem(experiment),
+        reference=experiment.reference,
         columns=[Column(name=experiment.id_header, role="id")]
         + [
             Column(name=name, role="symbol" if name == experiment.symbol_column else "annotation")

@@ -84,6 +84,11 @@ class ReadingSettings(BaseModel):
         None, "Conditions",
         "Cluster only these conditions. By default all are clustered jointly, with a curve each.",
     )  # fmt: skip
+    reference: str | None = _option(
+        None, "Reference condition",
+        "The condition that the others are compared with. By default the evident control, such as "
+        "wt, mock or untreated, or else the first.",
+    )  # fmt: skip
     leave_out: list[str] | None = _option(
         None, "Samples to leave out",
         "The names of samples that are not to be used.",

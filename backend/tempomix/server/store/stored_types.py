@@ -11,6 +11,7 @@ from tempomix.imputation.comparison import MethodComparison, MethodScore
 from tempomix.io.dataset import Dataset, UploadedFiles
 from tempomix.io.gene_sets.sets import GeneSets
 from tempomix.notes import Note
+from tempomix.preparation.gene_tests import GeneTests
 from tempomix.preparation.prepared import BatchEffects, Prepared
 from tempomix.results.result import Edit, Fit, Recommendation, Result, Score
 from tempomix.server.store.outline import Outline
@@ -30,22 +31,23 @@ _FIELDS = {
     # Experiments.
     Experiment: "genes values value_kind samples symbol_column time_unit checksum notes questions "
     "filled warnings forced_counts id_header n_repeated_ids files unrounded stages noun methods "
-    "verdicts",
+    "verdicts reference",
     Verdict: "sample kind text",
     Sample: "name time condition replicate batch library_size size_factor included",
     Settings: "values transpose decimal_mark sum_duplicates length_correction annotation_columns "
-    "sample_columns design accept_design time_unit stages conditions leave_out swaps normalize "
-    "control_genes model "
+    "sample_columns design accept_design time_unit stages conditions reference leave_out swaps "
+    "normalize control_genes model "
     "clusters max_correlation curve degree distribution adjust_batch all_genes genes min_count fdr "
     "min_fold_change covariance transform noise impute neighbors rank algorithm start start_values "
     "runs subsample_size tolerance max_iterations min_size max_size max_coefficient seed",
     Note: "code text advice citations",
     # Results.
     Result: "experiment settings prepared scaled scale notes versions fits recommendation edits",
-    Prepared: "value_kind noun layout size_factors status profiles q_values dispersions rows "
-    "shaping "
+    Prepared: "value_kind noun layout size_factors status profiles q_values tests dispersions "
+    "rows shaping "
     "chances_of_flatness batch_effects no_change log_offset transform curve degree notes methods",
-    Layout: "columns conditions design",
+    GeneTests: "q_time q_condition q_interaction p_condition p_interaction q_against_reference",
+    Layout: "columns conditions design reference",
     Design: "group_of_sample group_times group_conditions",
     BatchEffects: "batch_of_sample effects",
     Fit: "score cluster_ids mixture posteriors curves trajectory_records parameter_records trace "

@@ -14,6 +14,7 @@ from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.curves import curve_basis
 from tempomix.stats.design import Design
 from tempomix.stats.testing.false_discovery import benjamini_hochberg
+from tempomix.stats.testing.nested import NestedTest, Terms, batch_contrasts
 from tempomix.stats.testing.regression import Regression, regress
 from tempomix.stats.testing.unreplicated import QUIRK, SharedCourses
 
@@ -34,6 +35,7 @@ class Change(NamedTuple):
     """All NaN if the data cannot tell change from noise."""
     effects: FloatArray | None
     """(n_samples, n_genes) of each sample's batch, if there were any to tell apart."""
+    terms: Terms
 
 
 def offsets_of(size_factors: FloatArray, effects: FloatArray | None) -> FloatArray:
@@ -103,7 +105,13 @@ class ChangeTest:
         effects = None
         if contrasts.size:
             effects = np.exp(np.clip(contrasts @ full.coefficients[n_predictors:], -10, 10))
-        return Change(np.clip(trend * excess, *_DISPERSION_RANGE), p_values, q_values, effects)
+
+        def refit(course: FloatArray, contrasts: FloatArray) -> Regression:
+            return self._regress(self.counts, [course], contrasts, trend)
+
+        nested = NestedTest(self.design, batches, contrasts, refit, full, variances, df)
+        dispersions = np.clip(trend * excess, *_DISPERSION_RANGE)
+        return Change(dispersions, p_values, q_values, effects, nested.terms())
 
     def _trend(
         self, means: FloatArray, courses: list[FloatArray], contrasts: FloatArray
@@ -155,14 +163,6 @@ def course_predictors(design: Design) -> FloatArray:
     ranks = np.unique(design.group_times, return_inverse=True)[1].astype(float)
     basis = curve_basis(replace(design, group_times=ranks), "spline", design.n_times // 2)
     return basis.at_groups[design.group_of_sample]
-
-
-def batch_contrasts(course: FloatArray, batches: IntArray) -> FloatArray:
-    """Predictors for the differences between batches that the time course cannot explain."""
-    indicators = (batches[:, None] == np.unique(batches)).astype(float)
-    unexplained = indicators - course @ np.linalg.lstsq(course, indicators)[0]
-    _, lengths, directions = np.linalg.svd(unexplained, full_matrices=False)
-    return indicators @ directions[lengths > 1e-6].T
 
 
 def batches_stand_out(

@@ -12,12 +12,12 @@ from tempomix.stats.numerics.gaps import Gaps, complete
 from tempomix.stats.numerics.profiles import observed_mean
 from tempomix.stats.testing.change import (
     Change,
-    batch_contrasts,
     batches_stand_out,
     course_predictors,
     moderate,
 )
 from tempomix.stats.testing.false_discovery import benjamini_hochberg
+from tempomix.stats.testing.nested import NestedTest, batch_contrasts
 from tempomix.stats.testing.unreplicated import SharedCourses
 
 _RIDGE = 1e-10
@@ -25,7 +25,8 @@ _RIDGE = 1e-10
 
 class _LeastSquares(NamedTuple):
     coefficients: FloatArray
-    squares: FloatArray
+    deviances: FloatArray
+    """Sums of squared residuals."""
     residual_df: FloatArray
 
 
@@ -54,7 +55,7 @@ class ValueChangeTest:
             self._regress([self.course], contrasts),
         )
         return batches_stand_out(
-            without.squares, within.squares, within.residual_df, contrasts.shape[1]
+            without.deviances, within.deviances, within.residual_df, contrasts.shape[1]
         )
 
     def run(self, batches: IntArray | None = None) -> Change:
@@ -66,16 +67,21 @@ class ValueChangeTest:
             courses = shared.predictors
         flat, full = self._regress([ones], contrasts), self._regress(courses, contrasts)
         least_df = shared.least_prior_df if shared else 0.0
-        variances, df = moderate(full.squares, full.residual_df, self.means, least_df)
+        variances, df = moderate(full.deviances, full.residual_df, self.means, least_df)
         if shared:  # These values may be on any scale, so the median gene stands for the quirks.
             variances = np.maximum(variances, np.median(variances))
         test_df = np.maximum(flat.residual_df - full.residual_df, 1)
-        f = np.maximum(flat.squares - full.squares, 0) / test_df / variances
+        f = np.maximum(flat.deviances - full.deviances, 0) / test_df / variances
         p_values = special.fdtrc(test_df, df, f)
         q_values = shared.q_values(p_values) if shared else benjamini_hochberg(p_values)
         effects = (contrasts - contrasts.mean(axis=0)) @ full.coefficients[courses[0].shape[1] :]
         effects = effects * self.unit if contrasts.size else None
-        return Change(variances * self.unit**2, p_values, q_values, effects)
+
+        def refit(course: FloatArray, contrasts: FloatArray) -> _LeastSquares:
+            return self._regress([course], contrasts)
+
+        nested = NestedTest(self.design, batches, contrasts, refit, full, variances, df)
+        return Change(variances * self.unit**2, p_values, q_values, effects, nested.terms())
 
     def _regress(self, courses: list[FloatArray], contrasts: FloatArray) -> _LeastSquares:
         """The genes are cut into one fold for each of the courses."""

@@ -4,6 +4,7 @@ from typing import Any
 
 from tempomix.io.dataset import Dataset
 from tempomix.notes import Note
+from tempomix.preparation.gene_tests import GeneTests
 from tempomix.results.fits import new_cluster_ids, new_fit_id
 from tempomix.results.provenance import fitting_methods
 from tempomix.results.result import Fit, Result
@@ -14,7 +15,7 @@ _BANDS = Note("bands", "Bands are pointwise 95% confidence intervals of a cluste
 
 Plain = dict[str, Any]
 
-_SETTINGS = {"length_correction": False, "swaps": "keep"}
+_SETTINGS = {"length_correction": False, "swaps": "keep", "reference": None}
 """What format 1 did, in the settings that it lacked."""
 _COUNT_OF_REPEATS = {"stability": "n_resamples", "multiple imputation": "n_draws"}
 
@@ -65,14 +66,16 @@ def _fit(fit: Plain, result: Result) -> Plain:
 def _result(result: Plain, outline: Outline, dataset: Dataset) -> Plain:
     experiment, old = result["experiment"], dict(result["prepared"])
     design = {name.replace("cell", "group"): part for name, part in old["layout"]["design"].items()}
-    old["layout"] = old["layout"] | {"design": design}
+    # Its conditions stay in alphabetical order, and none of them was a reference.
+    old["layout"] = old["layout"] | {"design": design, "reference": None}
+    old["tests"] = GeneTests.untested(len(old["status"]), len(old["layout"]["conditions"]))
     scaled, scale, texts = old.pop("scaled"), old.pop("scale"), old.pop("notes")
     values = dataset.values if "values" in outline.as_uploaded else experiment["values"]
     analysis = Format1Analysis(experiment | {"values": values}, result["settings"], old, outline)
     n_own = len(texts) - len(result["edits"])
     return result | {
         "experiment": experiment
-        | {"noun": "gene", "methods": analysis.imputation(), "verdicts": []},
+        | {"noun": "gene", "methods": analysis.imputation(), "verdicts": [], "reference": None},
         "settings": result["settings"] | _SETTINGS,
         "prepared": old | analysis.decisions() | {"notes": analysis.notes(texts[:n_own])},
         "scaled": scaled,
