@@ -109,6 +109,8 @@ _WORDING = {
     "batches": "Each gene was adjusted for the {n_batches} batches or donors.",
     "replicates as batches": "Samples with the same replicate label ({labels}) resemble one "
     "another across time, as those of one donor or batch do, so each gene was adjusted for that.",
+    "confounded conditions": "Batches or donors are confounded with condition, so the test of "
+    "condition counts no difference that they could explain, such as one in level.",
     "genes not found": "{n_missing:,} of the genes named are not in the matrix: {names}",
     "imputed": "{cells} ({percent:.3g}%) {were} filled with {filler} (method {method}).",
     # Fitting.

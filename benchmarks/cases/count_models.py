@@ -13,6 +13,7 @@ from benchmarks.inputs import HUGE, LARGE, REAL, SMALL, TENTH, THESIS, Input
 from tempomix.experiment.settings.analysis import Settings
 from tempomix.models.registry import ModelName
 from tempomix.preparation import screen
+from tempomix.preparation.prepared import Needs
 from tempomix.results.result import Result
 from tempomix.results.sweep import run_analysis
 from tempomix.stats.mixture.family import expect, from_memberships
@@ -108,9 +109,14 @@ def against_cmeans(data: Input) -> Outcome:
     )
 
 
+def screened(data: Input) -> Timing:
+    needs = Needs(by_shape=True, curve="points")
+    return timed(partial(screen, data.experiment, Settings(adjust_batch=False), needs))
+
+
 @case("size factors, dispersions, test", "Python", (SMALL, LARGE, *REAL[:3]), target=3)
 def against_edger(data: Input) -> Outcome:
-    ours = timed(partial(screen, data.experiment, Settings(adjust_batch=False)))
+    ours = screened(data)
     peer = timed_r("edger.R", *data.files)
     n_changing = np.count_nonzero(ours.value.q_values <= 0.05)
     return Outcome(
@@ -120,7 +126,7 @@ def against_edger(data: Input) -> Outcome:
 
 @case("tests of time, condition, interaction", "Python", REAL[:3], target=10)
 def conditions_against_edger(data: Input) -> Outcome:
-    ours = timed(partial(screen, data.experiment, Settings(adjust_batch=False)))
+    ours = screened(data)
     peer = timed_r("edger_conditions.R", *data.files)
     n_ours, n_theirs = np.sum(ours.value.tests.q_interaction <= 0.05), peer.value["interaction"]
     return Outcome(ours, f"{n_ours:,} interactions", "edgeR", peer, f"{n_theirs:,} interactions")

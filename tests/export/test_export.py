@@ -57,7 +57,8 @@ def test_a_gaussian_fit_saves_its_check_of_the_transforms(study, analysis, tmp_p
 def test_the_workbook_has_a_sheet_for_each_table(analysis, tmp_path):
     analysis.save_workbook(tmp_path / "tables.xlsx")
     sheets = pd.read_excel(tmp_path / "tables.xlsx", sheet_name=None)
-    assert list(sheets) == ["genes", "clusters", "trajectories", "bic", "parameters", "samples"]
+    released = ["genes", "clusters", "trajectories", "bic", "parameters", "samples"]
+    assert list(sheets) == [*released, "fold_changes"]
     np.testing.assert_allclose(sheets["genes"]["posterior"], analysis.genes["posterior"])
 
 

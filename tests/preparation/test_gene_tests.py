@@ -29,7 +29,7 @@ def calls(prepared):
 
 
 def codes(prepared):
-    return {note.code for note in prepared.methods}
+    return {note.code for note in prepared.methods + prepared.notes}
 
 
 def test_each_test_agrees_with_edger():
@@ -43,6 +43,7 @@ def test_each_test_agrees_with_edger():
         assert ours[theirs].mean() >= 0.9, name
         assert ours.sum() <= 1.15 * theirs.sum(), name
     assert {"reference", "tests of time and condition", "interaction"} <= codes(prepared)
+    assert "confounded conditions" not in codes(prepared)
 
 
 @pytest.mark.parametrize("missing", [0, 0.25])
@@ -84,7 +85,9 @@ def test_donors_of_one_condition_alone_are_no_difference_between_conditions():
     own = np.random.default_rng(0).normal(0, 0.5, (len(counts), 9))[
         :, sheet["batch"].factorize()[0]
     ]
-    called = calls(prepared_from((counts * np.exp(own)).round(), sheet))["condition"]
+    prepared = prepared_from((counts * np.exp(own)).round(), sheet)
+    called = calls(prepared)["condition"]
+    assert "confounded conditions" in codes(prepared)
     assert called[kinds == "responds in a"].mean() > 0.6
     assert called[kinds == "flat"].mean() < 0.025
 
@@ -116,19 +119,15 @@ def test_without_replicates_conditions_get_no_verdict():
     assert "conditions untested" in codes(prepared)
 
 
-def shuffled(sheet, within, seed):
-    rng = np.random.default_rng(seed)
-    return sheet.assign(condition=sheet.groupby(within)["condition"].transform(rng.permutation))
-
-
 def test_shuffled_labels_give_almost_nothing():
     counts, sheet, _ = planted()
-    n_called = [
-        calls(prepared_from(counts, shuffled(sheet, ["time", "batch"], seed), swaps="keep"))[
-            name
-        ].sum()
-        for seed, name in enumerate(["condition", "interaction"] * 4)
-    ]
+    n_called = []
+    for seed in range(8):
+        labels = sheet.groupby(["time", "batch"])["condition"]
+        shuffled = sheet.assign(condition=labels.transform(np.random.default_rng(seed).permutation))
+        called = calls(prepared_from(counts, shuffled, swaps="keep"))
+        n_called.append(np.sum(called["condition"] | called["interaction"]))
+    # A shuffle that happens to keep one time's replicates together leaves a real difference.
     assert np.median(n_called) <= 2
 
 

@@ -25,12 +25,12 @@ def tables():
 @pytest.mark.parametrize("model", MODELS)
 def test_order_and_threads_change_nothing(tables, model, monkeypatch):
     counts, sheet = tables
-    first = tempomix.fit(counts, sheet, model=model, clusters="2-5")
+    # Neither name is a control's, so the order of the sheet would choose the reference.
+    options = {"model": model, "clusters": "2-5", "reference": "treated"}
+    first = tempomix.fit(counts, sheet, **options)
     monkeypatch.setenv("TEMPOMIX_THREADS", "1")
     shuffled = counts.sample(frac=1, random_state=1).sample(frac=1, axis=1, random_state=2)
-    second = tempomix.fit(
-        shuffled, sheet.sample(frac=1, random_state=3), model=model, clusters="2-5"
-    )
+    second = tempomix.fit(shuffled, sheet.sample(frac=1, random_state=3), **options)
     pd.testing.assert_frame_equal(
         first.genes, second.genes.sort_values("gene", ignore_index=True), check_exact=True
     )

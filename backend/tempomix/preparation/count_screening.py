@@ -50,6 +50,7 @@ def screen_counts(experiment: Experiment, settings: Settings, test: bool = True)
                 tests = GeneTests.of(change, order[tested], n_genes)
                 methods.append(describe_test("test of counts", experiment, layout))
                 methods += describe_tests(tests, layout, experiment.noun)
+            notes += [Note.of("confounded conditions")] * change.terms.is_confounded
             if effects := batch_effects(batches, change, tested, n_genes, neutral=1):
                 offsets = offsets_of(size_factors, change.effects)
                 means[:, tested] = pool(tested_counts, offsets, design, change.dispersions).means

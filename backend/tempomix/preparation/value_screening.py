@@ -61,6 +61,7 @@ def screen_values(
             tests = GeneTests.of(change, order[tested], len(order))
             methods.append(describe_test("test of values", experiment, layout))
             methods += describe_tests(tests, layout, experiment.noun)
+            batch_notes += [Note.of("confounded conditions")] * change.terms.is_confounded
         notes += batch_notes
 
     profiles = log_like(means, offset)

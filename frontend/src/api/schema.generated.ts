@@ -1989,6 +1989,8 @@ export interface components {
             columns: components["schemas"]["Column"][];
             /** Samples */
             samples: components["schemas"]["SampleSummary"][];
+            /** Reference */
+            reference: string | null;
             /** Id */
             id: string;
             /** Name */
@@ -2243,6 +2245,36 @@ export interface components {
         };
         /** GeneQuery */
         GeneQuery: {
+            /** Max Q Time */
+            max_q_time?: number | null;
+            /** Max Q Condition */
+            max_q_condition?: number | null;
+            /** Max Q Interaction */
+            max_q_interaction?: number | null;
+            /**
+             * Min Log2 Fold Change
+             * @description Up or down.
+             */
+            min_log2_fold_change?: number | null;
+            /**
+             * Direction
+             * @description Of the largest change.
+             */
+            direction?: ("up" | "down") | null;
+            /** Min Peak Time */
+            min_peak_time?: number | null;
+            /** Max Peak Time */
+            max_peak_time?: number | null;
+            /** Min Half Time */
+            min_half_time?: number | null;
+            /** Max Half Time */
+            max_half_time?: number | null;
+            /** Peak Condition */
+            peak_condition?: string | null;
+            /** Response */
+            response?: ("transient" | "sustained") | null;
+            /** Min Correlation */
+            min_correlation?: number | null;
             /**
              * Search
              * @description Part of an id or a symbol.
@@ -2274,7 +2306,7 @@ export interface components {
              * Sort
              * @description By default, the order of the upload, with exact matches first.
              */
-            sort?: ("gene" | "symbol" | "cluster" | "posterior" | "correlation" | "log2_range" | "q_value") | null;
+            sort?: ("gene" | "symbol" | "cluster" | "posterior" | "correlation" | "log2_range" | "q_value" | "q_time" | "q_condition" | "q_interaction" | "log2_fold_change" | "peak_time" | "half_time" | "peak_condition" | "response" | "flag") | null;
             /**
              * Descending
              * @default false
@@ -2340,6 +2372,48 @@ export interface components {
              * @description From the test of change.
              */
             q_value: number | null;
+            /**
+             * Q Time
+             * @description Whether it changes over time in some condition.
+             */
+            q_time: number | null;
+            /**
+             * Q Condition
+             * @description Whether the conditions differ at some time.
+             */
+            q_condition: number | null;
+            /**
+             * Q Interaction
+             * @description Whether that difference changes over time.
+             */
+            q_interaction: number | null;
+            /**
+             * Log2 Fold Change
+             * @description The largest from the first time, signed.
+             */
+            log2_fold_change: number | null;
+            /**
+             * Peak Time
+             * @description When it reaches that peak or trough.
+             */
+            peak_time: number | null;
+            /**
+             * Half Time
+             * @description When it first reaches half of that.
+             */
+            half_time: number | null;
+            /**
+             * Peak Condition
+             * @description Where it does, if there are several.
+             */
+            peak_condition: string | null;
+            /**
+             * Response
+             * @description Null unless it was found to change over time.
+             */
+            response: ("transient" | "sustained") | null;
+            /** Flag */
+            flag: string | null;
         };
         /** GeneStability */
         GeneStability: {
@@ -2606,13 +2680,18 @@ export interface components {
              */
             conditions?: string[] | null;
             /**
+             * Reference condition
+             * @description The condition that the others are compared with. By default the evident control, such as wt, mock or untreated, or else the first.
+             */
+            reference?: string | null;
+            /**
              * Samples to leave out
              * @description The names of samples that are not to be used.
              */
             leave_out?: string[] | null;
             /**
              * Swapped samples
-             * @description What to do with two samples that clearly carry each other's labels: exchange the labels, leave the samples out, or keep them as they are. By default they get a question.
+             * @description What to do with two samples that clearly carry each other's labels: exchange the labels, leave the samples out, or keep them as they are. By default they get a question. So does one sample far from its replicates, which any answer but keep leaves out.
              */
             swaps?: ("exchange" | "leave-out" | "keep") | null;
             /**
@@ -3196,13 +3275,18 @@ export interface components {
              */
             conditions?: string[] | null;
             /**
+             * Reference condition
+             * @description The condition that the others are compared with. By default the evident control, such as wt, mock or untreated, or else the first.
+             */
+            reference?: string | null;
+            /**
              * Samples to leave out
              * @description The names of samples that are not to be used.
              */
             leave_out?: string[] | null;
             /**
              * Swapped samples
-             * @description What to do with two samples that clearly carry each other's labels: exchange the labels, leave the samples out, or keep them as they are. By default they get a question.
+             * @description What to do with two samples that clearly carry each other's labels: exchange the labels, leave the samples out, or keep them as they are. By default they get a question. So does one sample far from its replicates, which any answer but keep leaves out.
              */
             swaps?: ("exchange" | "leave-out" | "keep") | null;
             /**
@@ -3454,13 +3538,18 @@ export interface components {
              */
             conditions?: string[] | null;
             /**
+             * Reference condition
+             * @description The condition that the others are compared with. By default the evident control, such as wt, mock or untreated, or else the first.
+             */
+            reference?: string | null;
+            /**
              * Samples to leave out
              * @description The names of samples that are not to be used.
              */
             leave_out?: string[] | null;
             /**
              * Swapped samples
-             * @description What to do with two samples that clearly carry each other's labels: exchange the labels, leave the samples out, or keep them as they are. By default they get a question.
+             * @description What to do with two samples that clearly carry each other's labels: exchange the labels, leave the samples out, or keep them as they are. By default they get a question. So does one sample far from its replicates, which any answer but keep leaves out.
              */
             swaps?: ("exchange" | "leave-out" | "keep") | null;
             /**
@@ -6430,6 +6519,20 @@ export interface operations {
     list_genes: {
         parameters: {
             query?: {
+                max_q_time?: number | null;
+                max_q_condition?: number | null;
+                max_q_interaction?: number | null;
+                /** @description Up or down. */
+                min_log2_fold_change?: number | null;
+                /** @description Of the largest change. */
+                direction?: ("up" | "down") | null;
+                min_peak_time?: number | null;
+                max_peak_time?: number | null;
+                min_half_time?: number | null;
+                max_half_time?: number | null;
+                peak_condition?: string | null;
+                response?: ("transient" | "sustained") | null;
+                min_correlation?: number | null;
                 /** @description Part of an id or a symbol. */
                 search?: string;
                 /** @description Only these ids or symbols. */
@@ -6439,7 +6542,7 @@ export interface operations {
                 show?: "all" | "clustered" | "set-aside" | "misfit";
                 min_posterior?: number;
                 /** @description By default, the order of the upload, with exact matches first. */
-                sort?: ("gene" | "symbol" | "cluster" | "posterior" | "correlation" | "log2_range" | "q_value") | null;
+                sort?: ("gene" | "symbol" | "cluster" | "posterior" | "correlation" | "log2_range" | "q_value" | "q_time" | "q_condition" | "q_interaction" | "log2_fold_change" | "peak_time" | "half_time" | "peak_condition" | "response" | "flag") | null;
                 descending?: boolean;
                 /** @description tsv and ids (one to a line) give every match, without paging. */
                 format?: "json" | "tsv" | "ids";

@@ -34,6 +34,8 @@ class Terms(NamedTuple):
     """Against parallel curves. A shared start belongs to no condition, and has no say in this."""
     against_reference: FloatArray
     """(n_conditions - 1, n_genes) against having the curve of condition 0."""
+    is_confounded: bool = False
+    """Whether batches can explain some differences between conditions, which then do not count."""
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,11 @@ class NestedTest:
         time = None if is_one_line else self._against(by_condition, self.contrasts)
         condition = self._beyond_batches(by_time)
         interaction = self._beyond_batches(np.hstack([by_time, by_condition[:, -n_others:]]))
-        if n_others == 1:
-            return Terms(time, condition, interaction, condition[None])
-        pairs = [self._beyond_batches(self._as_reference(c)) for c in range(1, n_others + 1)]
-        return Terms(time, condition, interaction, np.array(pairs))
+        pairs = [condition]
+        if n_others > 1:
+            pairs = [self._beyond_batches(self._as_reference(c)) for c in range(1, n_others + 1)]
+        is_confounded = self._contrasts_for(by_time).shape[1] > self.contrasts.shape[1]
+        return Terms(time, condition, interaction, np.array(pairs), is_confounded)
 
     def _indicators(self, label_of_group: np.ndarray) -> FloatArray:
         labels = label_of_group[self.design.group_of_sample]
@@ -79,9 +82,10 @@ class NestedTest:
 
     def _beyond_batches(self, course: FloatArray) -> FloatArray:
         """Where each condition has its own donors, their levels are no evidence of a difference."""
-        if self.batches is None:
-            return self._against(course, self.contrasts)
-        return self._against(course, batch_contrasts(course, self.batches))
+        return self._against(course, self._contrasts_for(course))
+
+    def _contrasts_for(self, course: FloatArray) -> FloatArray:
+        return self.contrasts if self.batches is None else batch_contrasts(course, self.batches)
 
     def _against(self, course: FloatArray, contrasts: FloatArray) -> FloatArray:
         n_full = self.design.n_groups + self.contrasts.shape[1]
