@@ -119,16 +119,25 @@ def test_without_replicates_conditions_get_no_verdict():
     assert "conditions untested" in codes(prepared)
 
 
-def test_shuffled_labels_give_almost_nothing():
-    counts, sheet, _ = planted()
-    n_called = []
-    for seed in range(8):
-        labels = sheet.groupby(["time", "batch"])["condition"]
+def calls_after_shuffles(counts, sheet, donor):
+    labels, n_called = sheet.groupby(["time", donor])["condition"], []
+    for seed in range(10):
         shuffled = sheet.assign(condition=labels.transform(np.random.default_rng(seed).permutation))
         called = calls(prepared_from(counts, shuffled, swaps="keep"))
         n_called.append(np.sum(called["condition"] | called["interaction"]))
-    # A shuffle that happens to keep one time's replicates together leaves a real difference.
-    assert np.median(n_called) <= 2
+    return n_called
+
+
+def test_shuffled_labels_give_almost_nothing():
+    counts, sheet, kinds = planted(3000)
+    # A real difference survives any shuffle that happens to keep one time's replicates together.
+    alike = counts[np.isin(kinds, ["flat", "same curve"])]
+    assert np.mean(calls_after_shuffles(alike, sheet, "batch")) <= 1
+
+
+def test_fission_with_shuffled_labels_gives_almost_nothing(public_data):
+    counts, sheet = public_counts(public_data / "fission_stress")
+    assert np.median(calls_after_shuffles(counts, sheet, "replicate")) <= 1
 
 
 @pytest.mark.parametrize(

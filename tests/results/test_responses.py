@@ -126,3 +126,12 @@ def test_a_workbook_points_to_fold_changes_that_are_too_many_for_it(analysis, mo
     assert "fold_changes.tsv" in sheet["note"].item()
     written = pd.read_table(io.BytesIO(file_named(analysis, "fold_changes.tsv")))
     pd.testing.assert_frame_equal(written, analysis.fold_changes)
+
+
+def test_no_kind_of_response_is_given_without_grounds(study):
+    counts, sheet, truth = study
+    untested = tempomix.fit(counts, sheet, model="level", all_genes=True, clusters=2).genes
+    named = untested["response"].notna().groupby(truth["cluster"] > 0).mean()
+    assert named[False] < 0.15 < 0.7 < named[True]
+    ends = sheet[sheet["time"].isin([0, 4])]
+    assert tempomix.fit(counts[ends["sample"]], ends, clusters=2).genes["response"].isna().all()

@@ -37,4 +37,4 @@ def test_gaps_are_the_same_as_dropping_the_samples():
         coefficients, _, rank, _ = np.linalg.lstsq(predictors[seen], column[seen])
         squares = ((column[seen] - predictors[seen] @ coefficients) ** 2).sum()
         assert found.residual_df[gene] == seen.sum() - rank
-        np.testing.assert_allclose(found.squares[gene] * tester.unit**2, squares, atol=1e-6)
+        np.testing.assert_allclose(found.deviances[gene] * tester.unit**2, squares, atol=1e-6)

@@ -14,6 +14,7 @@ from tempomix.stats.numerics.profiles import centered, observed_mean
 from tempomix.stats.timing import largest_response
 
 FITS_NO_CLUSTER = "fits no cluster"
+_LEAST_UNTESTED_MOVE = 1.0
 _DECIMALS = 5  # The profiles are stored in single precision.
 
 # Each page of the gene table needs them, and they last only as long as their fit.
@@ -28,6 +29,7 @@ def gene_responses(result: Result, fit: Fit) -> pd.DataFrame:
     moves = np.isfinite(timing.peak_time)
     correlation, is_misfit = np.full(len(moves), np.nan), np.zeros(len(moves), bool)
     correlation[prepared.rows], is_misfit[prepared.rows] = agreement(result, fit)
+    has_kind = _changing(result, timing.move) & (prepared.layout.design.n_times > 2)
     kinds, names = timing.is_transient.astype(int), prepared.layout.conditions
     return pd.DataFrame(
         {
@@ -38,7 +40,7 @@ def gene_responses(result: Result, fit: Fit) -> pd.DataFrame:
             "peak_time": timing.peak_time,
             "half_time": timing.half_time.round(_DECIMALS),
             "peak_condition": _labels(names, conditions, moves & (len(names) > 1)),
-            "response": _labels(("sustained", "transient"), kinds, moves & _changing(result)),
+            "response": _labels(("sustained", "transient"), kinds, moves & has_kind),
             "correlation": correlation.round(_DECIMALS),
             "flag": _labels((FITS_NO_CLUSTER,), np.zeros(len(moves), int), is_misfit),
         }
@@ -65,11 +67,12 @@ def cluster_responses(result: Result, fit: Fit) -> dict[str, FloatArray]:
     }
 
 
-def _changing(result: Result) -> BoolArray:
-    """The genes whose move is a finding: by the test of time or, without one, by the filter."""
+def _changing(result: Result, moves: FloatArray) -> BoolArray:
+    """The genes whose move is a finding: by the test of time or, without one, by its size."""
     q_time, status = result.prepared.tests.q_time, result.prepared.status
     passed = (q_time <= result.settings.fdr) & (status != Status.ONE_REPLICATE)
-    return np.where(np.isnan(q_time), status == Status.CLUSTERED, passed)
+    is_large = (np.abs(moves) >= _LEAST_UNTESTED_MOVE) & (status == Status.CLUSTERED)
+    return np.where(np.isnan(q_time), is_large, passed)
 
 
 def _labels(names: tuple[str, ...], codes: IntArray, known: BoolArray) -> pd.Series:
