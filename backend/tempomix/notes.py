@@ -61,6 +61,14 @@ _UNTESTED = (
     "are untested and their clusters may reflect noise."
 )
 _WARNINGS = {"untested", "untested movers", "outlying sample", "fitted as asked"}
+_STABILITY = (
+    "A cluster's stability is its mean Jaccard similarity to the most similar cluster ([Hennig "
+    "2007]){over} in {refits}, each made afresh to a simulated repeat of the experiment. "
+    "A gene's is the share of the refits that returned it to its cluster. For the refits, a repeat "
+    "was the genes' profiles, shrunk by empirical Bayes, plus normal noise "
+)
+_REPEATS = "A repeat of the experiment should find these {fit} again ({overlap})"
+_ELIGIBLE = "{among}, up to the number of clusters with the best BIC among them; {bic}."
 
 _WORDING = {
     # Reading.
@@ -129,6 +137,51 @@ _WORDING = {
     "edited later": "The edit was made with Tempomix {version}.",
     # Exporting.
     "too many fold changes": "This table is too large for the workbook. It is in fold_changes.tsv.",
+    # Stability.
+    "stability": _STABILITY + "that genes and time points shared as they did in the residuals of "
+    "the replicates.",
+    "stability of noise": _STABILITY + "that was independent between genes.",
+    "stability without replicates": "Without replicates, stability is estimated from the noise "
+    "alone. It leaves out what varies between samples as a whole, and may be too high.",
+    "other refits": "The stabilities of this fit's clusters and genes are from {refits} instead.",
+    # The reason for a recommendation.
+    "nothing changes": "There is no change over time: no more genes pass the test than chance "
+    "would let through, so no grouping is recommended.",
+    "overlap": "predicted overlap {stability}",
+    "overlap from noise": "predicted overlap {stability}, from the noise alone as there are no "
+    "replicates",
+    "finest that repeats": "Of the fits tried, that with {fit} is the finest that a repeat of the "
+    "experiment should find again ({overlap}).",
+    "finest tried repeats": _REPEATS + ", and no finer fit was tried.",
+    "best BIC repeats": _REPEATS + ", and that fit has the best BIC.",
+    "finest usable that repeats": _REPEATS + ", and the finer fits that repeat have a flaw, near "
+    "copies or more clusters than BIC supports.",
+    "only fit repeats": _REPEATS + ", and no other number was tried.",
+    "only fit does not repeat": "A repeat of the experiment is not expected to find these {fit} "
+    "again ({overlap}), and no other number was tried.",
+    "nothing repeats": "None of the groupings tried is expected to come back in a repeat of the "
+    "experiment: the one shown, with {fit}, falls short of {least:g} ({overlap}).",
+    "nothing usable repeats": "The fit with {fit} is not expected to come back in a repeat of the "
+    "experiment ({overlap}), but those that are have a flaw, near copies or more clusters than BIC "
+    "supports.",
+    "only fit": "No other number of clusters was tried.",
+    "best BIC": "The fit with {fit} has the best BIC.",
+    "best BIC is flawed": "The best BIC is at {fit}, but {why}.",
+    "flawed at the end": "BIC was still rising where the search ended, at {fit}, but {why}.",
+    "no groups": "The genes form no distinct groups.",
+    "edge": "That is the edge of the range tried: {other} may fit better.",
+    "take care": "Take care: {objection}.",
+    # The same for a methods paragraph.
+    "rule of stability": "The fit with {fit} is reported (stability {stability}), being the finest "
+    "with a size-weighted stability of at least {least:g} among the " + _ELIGIBLE,
+    "rule of most stable": "The fit with {fit} is reported although its size-weighted stability "
+    "({stability}) is below {least:g}, being the most stable grouping among the " + _ELIGIBLE,
+    "rule of best BIC": "The fit with {fit} had the best BIC and is reported.",
+    "rule of BIC": "The fit with {fit} is reported, having the best BIC among the sound "
+    "fits{among}; {bic}.",
+    "chosen by the user": "The fit with {fit} was chosen by the user; {bic}.",
+    "BIC preferred": "BIC alone preferred {fit}",
+    "BIC at the end": "BIC was still rising where the search ended, at {fit}",
     # The flaws of a fit, each a clause.
     "empty cluster": "cluster {cluster} is empty",
     "single gene": "cluster {cluster} has only one gene",

@@ -23,7 +23,9 @@ from tempomix.stats.mixture.partitions import memberships_of
 
 def settings_for(data: Input, **options: object) -> Settings:
     as_in_thesis = {"all_genes": True, "normalize": False} if data.name == THESIS else {}
-    return Settings.from_options(**{"clusters": "2-6", **as_in_thesis, **options})
+    # No peer estimates stability, so only the default analysis is timed with it.
+    like_peers = {} if options.get("clusters") == "auto" else {"min_stability": 0}
+    return Settings.from_options(**{"clusters": "2-6", **like_peers, **as_in_thesis, **options})
 
 
 def fitted(data: Input, **options: object) -> Timing:
@@ -164,8 +166,9 @@ def standard_errors(data: Input) -> Outcome:
 @case("tempomix fit, 2-6", "command line", [LARGE], target=2)
 def whole_process(data: Input) -> Outcome:
     (counts, samples), out = data.files, data.scratch / "out"
-    ours = timed_tempomix("fit", counts, "--samples", samples, "--clusters", "2-6", "--out", out)
-    result = run_analysis(data.experiment, Settings(clusters="2-6"))
+    like_peer = ("--clusters", "2-6", "--min-stability", 0)
+    ours = timed_tempomix("fit", counts, "--samples", samples, *like_peer, "--out", out)
+    result = run_analysis(data.experiment, Settings(clusters="2-6", min_stability=0))
     np.save(out / "rows.npy", result.prepared.rows)
     script = Path(__file__).parents[1] / "peers" / "sklearn_script.py"
     peer = timed_command(sys.executable, script, counts, out / "rows.npy", out / "peer.tsv")

@@ -68,7 +68,7 @@ def against(data: Input, structure: str, peer: Peer) -> Outcome:
     samples = tuple(Sample(name=str(time), time=time) for time in range(values.shape[1]))
     genes = pd.DataFrame({"gene": np.arange(len(values)).astype(str)})
     settings = Settings.from_options(
-        covariance=structure, clusters="2-6", transform="none", seed=data.seed
+        covariance=structure, clusters="2-6", transform="none", min_stability=0, seed=data.seed
     )
     ours = timed(partial(run_analysis, Experiment(genes, values, "continuous", samples), settings))
     if structure in ("EEE", "VVV"):

@@ -142,6 +142,8 @@ def test_figures_are_plotly_objects_that_show_the_fit(analysis):
     assert named.plot.overview().data[0].name.startswith("1 · early")
     assert list(named.plot.bic().data[-1].y) == analysis.bic["bic"].tolist()
     assert named.plot.gene("SIM00003") == named.plot.gene(2)
-    for wrong in (named.plot.stability, named.plot.enrichment, lambda: named.plot.gene("absent")):
+    assert list(named.plot.bic().data[0].y) == analysis.bic["stability"].tolist()
+    assert list(named.plot.stability().data[0].y) == analysis.clusters["stability"].tolist()
+    for wrong in (named.plot.enrichment, lambda: named.plot.gene("absent")):
         with pytest.raises(InputError):
             wrong()

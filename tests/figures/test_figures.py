@@ -134,7 +134,7 @@ def test_the_bic_plot_marks_flaws_and_has_a_line_for_each_covariance(result):
     assert lines["VVV"]["customdata"] == [[3, "VVV"], [4, "VVV"]]
     assert lines["EII"]["y"] == [fit.score.bic for fit in result.fits]
     is_open = {name: "open" in line["marker"]["symbol"][0] for name, line in lines.items()}
-    assert is_open == {"EII": False, "VVV": True}
+    assert is_open == {"EII": False, "VVV": True, "stability": False}
 
 
 def test_heatmap_bands_are_means_of_the_genes_that_zooming_names(result, fit):

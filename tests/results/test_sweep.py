@@ -9,7 +9,6 @@ from sklearn.metrics import adjusted_rand_score
 import tempomix
 from tempomix.experiment.example import as_experiment, as_tables
 from tempomix.experiment.settings.analysis import Settings, StartName
-from tempomix.results.recommendation import recommend
 from tempomix.results.sweep import run_analysis
 from tempomix.stats.simulation.counts import THESIS_CURVES, realistic_experiment, thesis_design
 from tests.support.analyses import AS_IN_THESIS, analysed, labels_of
@@ -68,7 +67,9 @@ def test_auto_goes_on_while_new_patterns_turn_up():
 
 def test_the_edge_of_the_range_and_near_copies_are_explained():
     data = realistic_experiment(20_000, 4)
-    assert "edge of the range" in analysed(data, clusters="2-3").recommendation.reason
+    assert "no finer fit was tried" in analysed(data, clusters="2-3").recommendation.reason
+    by_bic = analysed(data, clusters="2-3", min_stability=0)
+    assert "edge of the range" in by_bic.recommendation.reason
     assert "near copies" in analysed(data, clusters="6").recommendation.reason
 
 
@@ -193,11 +194,10 @@ def test_a_count_model_refuses_other_values():
 
 
 def test_a_sweep_ends_when_its_recommendation_falls_back(tables, monkeypatch):
-    def newest_until_nine(scores, no_change):
-        position = len(scores) - 1 if len(scores) < 9 else 0
-        return recommend(scores, no_change).model_copy(update={"fit": position})
+    def more_until_nine(scores, settings):
+        return len(scores) + 2 if len(scores) < 9 else 3
 
-    monkeypatch.setattr("tempomix.results.sweep.recommend", newest_until_nine)
+    monkeypatch.setattr("tempomix.results.sweep.most_worth_fitting", more_until_nine)
     assert tempomix.fit(*tables).bic["n_clusters"].tolist() == list(range(1, 10))
 
 

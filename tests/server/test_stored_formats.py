@@ -51,8 +51,14 @@ def assert_holds(actual, expected, where):
 
 
 def sentences_of(methods):
-    """Less what 0.1.0 got wrong: it named the running libraries, and left some refits out."""
+    """Less what 0.1.0 got wrong: it named the running libraries, left some refits out, and took a
+    best BIC at the end of the search for BIC's preference."""
     paragraph = re.sub(r" \(Python .*?\)", "", methods.splitlines()[0])
+    paragraph = re.sub(
+        r"BIC (alone preferred|was still rising where the search ended, at)",
+        "BIC preferred",
+        paragraph,
+    )
     return sorted(
         text for text in re.split(r"(?<!et al)\.(?: |$)", paragraph) if "refit" not in text
     )
@@ -119,6 +125,32 @@ def test_refits_use_the_genes_that_were_clustered(released, jobs, client, withou
         assert genes["stability"].notna().equals(genes["cluster"].notna())
         scores.append(genes["stability"].mean())
     assert np.mean(scores) > 0.75  # Misaligned genes would come back by chance alone.
+
+
+def test_an_old_stability_study_stands_until_it_is_asked_for_anew(jobs, client):
+    restore(jobs.store, STORES / "format-1-varied.backup.zip")
+    (row,) = (row for row in jobs.store.analyses(search="all genes")[0] if not row.parent_id)
+    fit = f"/analyses/{row.id}/fits/3"
+
+    def shown():
+        report = client.get(f"{fit}/stability").json()
+        scores = [cluster["stability"] for cluster in report["clusters"]]
+        table = table_of(client.get(f"{fit}/files/clusters.tsv").text)
+        assert table["stability"].tolist() == pytest.approx(scores, abs=1e-5)
+        return report["study"]["id"], scores, client.get(f"{fit}/methods").json()["paragraph"]
+
+    old_id, old_scores, old_methods = shown()
+    assert "a random half of the genes" in old_methods
+    assert "simulated repeat" not in old_methods
+    started = client.post(f"{fit}/stability").json()
+    assert started["id"] != old_id
+    assert started["n_done"] == 0
+    run_queued_jobs(jobs.store, "worker")
+    _, scores, methods = shown()
+    assert scores != old_scores
+    assert "a random half of the genes" not in methods
+    assert "simulated repeat" in methods
+    assert client.get(f"/analyses/{row.id}").json()["settings"]["min_stability"] == 0
 
 
 def test_an_old_analysis_names_the_version_that_fitted_it(jobs, client):

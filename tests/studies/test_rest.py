@@ -98,6 +98,17 @@ def test_an_edit_is_a_linked_analysis_that_python_and_curl_repeat(server, root, 
     assert genes_by(server, fit, "curl", folder) == expected
 
 
+def test_an_analysis_brings_its_stability_with_no_study(server, root, local):
+    fit, expected = f"{root}/fits/{local.n_clusters}", local.clusters
+    report = fetch(server, f"{fit}/stability").json()
+    assert report["study"] is None
+    for clusters in (report["clusters"], fetch(server, f"{fit}/clusters").json()["clusters"]):
+        for name in ("stability", "n_core"):
+            assert [one[name] for one in clusters] == expected[name].tolist()
+    least = fetch(server, f"{fit}/genes", sort="stability", min_stability=0.5).json()["genes"][0]
+    assert least["stability"] == local.genes.query("stability >= 0.5")["stability"].min()
+
+
 def test_stability_from_the_workers_is_that_of_python(server, root, local):
     fit, seven = f"{root}/fits/5", {"resamples": 7}
     assert fetch(server, f"{fit}/stability", **seven).json()["study"] is None

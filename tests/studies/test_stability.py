@@ -6,9 +6,8 @@ import tempomix
 from tempomix.errors import InputError
 from tempomix.experiment.example import as_tables
 from tempomix.figures.flow import flow_figure
-from tempomix.stats.design import Design
 from tempomix.stats.simulation.counts import realistic_experiment, thesis_design
-from tempomix.stats.stability import recovery, redraw_counts, replicate_variances
+from tempomix.stats.stability import recovery
 from tempomix.studies.stability.figure import stability_figure
 from tests.support.figures import validated
 
@@ -16,26 +15,12 @@ from tests.support.figures import validated
 def test_scores_of_a_partition_worked_by_hand():
     labels = np.array([1, 1, 1, 2, 2, 3, 3, 3])
     renamed, reunited = np.array([3, 3, 3, 1, 1, 2, 2, 2]), np.array([1, 1, 1, 1, 1, 2, 2, 3])
-    jaccard, gene_shares, together = recovery(labels, [renamed, reunited], 3)
+    jaccard, gene_shares, together, _ = recovery(labels, [renamed, reunited], 3)
     np.testing.assert_allclose(jaccard, [[1, 1, 1], [3 / 5, 2 / 5, 2 / 3]])
     np.testing.assert_allclose(gene_shares, [1, 1, 1, 0.5, 0.5, 1, 1, 0.5])
     np.testing.assert_allclose(together[0], [1, 0.5, 0])
-
-
-def test_redrawn_counts_have_negative_binomial_moments_and_keep_their_gaps():
-    counts = np.tile([50.0, np.nan], (40_000, 1))
-    drawn = redraw_counts(counts, np.full(len(counts), 0.1), np.random.default_rng(0))
-    assert (drawn[:, 0].mean(), drawn[:, 0].var()) == pytest.approx((50, 50 + 250), rel=0.03)
-    assert np.isnan(drawn[:, 1]).all()
-
-
-@pytest.mark.parametrize("n_replicates", [1, 3])
-def test_the_noise_of_a_measurement_is_recovered_about_a_trend(n_replicates):
-    times = np.repeat(np.arange(8.0), n_replicates)
-    values = np.random.default_rng(0).normal(5 * times, 2, (4000, len(times)))
-    values[::2, 3] = np.nan
-    design = Design.of_samples(times, np.zeros(len(times)))
-    assert replicate_variances(values, design).mean() == pytest.approx(4, rel=0.05)
+    assert recovery(labels, [reunited], 3).overall == pytest.approx((9 / 5 + 4 / 5 + 2) / 8)
+    assert recovery(labels, [reunited], 3, shaping=np.array([0, 1, 5, 6])).overall == 1
 
 
 @pytest.mark.parametrize(("n_genes", "n_replicates"), [(1200, 3), (16_000, 3), (16_000, 1)])

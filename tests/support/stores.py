@@ -33,6 +33,7 @@ def stored_outputs(jobs, client):
                 "multiple-imputation": [f"{fit}/3/multiple-imputation/genes.tsv?draws=2"],
                 "rivals": [f"{route}/rivals?classes={table.id}" for table in tables],
                 "stability": [f"{fit}/2/stability?resamples=2"],
+                "stability-0.1": [f"{fit}/2/stability?resamples=2"],
             }.get(study.kind, [])
     return {route: client.get(route).raise_for_status().text for route in routes}
 

@@ -20,10 +20,10 @@ from tempomix.studies.registry import declared
 from tempomix.wording import shortened
 
 USUAL_TABLES = {
-    "genes": "Every uploaded gene: its cluster and posteriors, or why it has none",
+    "genes": "Every uploaded gene: its cluster, posteriors and stability, or why it has none",
     "clusters": "Each cluster's size, proportion, description and name",
     "trajectories": "The fitted curves with their 95% bands",
-    "bic": "Every fit's likelihood, BIC and flaws",
+    "bic": "Every fit's likelihood, BIC, stability and flaws",
     "parameters": "Estimates with their standard errors",
     "samples": "Each sample's time, condition and size factor",
     "fold_changes": "Each gene's log2 fold changes, from the first time and against the reference",
@@ -44,8 +44,11 @@ class Findings:
 
     @cached_property
     def outcomes(self) -> dict[Study[Any], Any]:
-        """Those, and the outcomes of the instant studies that this fit allows."""
+        """Those, and the outcomes of the instant and built-in studies that this fit allows."""
         found = dict(self.asked)
+        for study in declared(Study):
+            if study not in found and (outcome := study.built_in(self.result, self.fit)):
+                found[study] = outcome
         for study in declared(InstantStudy):
             with suppress(InputError):
                 found[study] = study.compute(self.result, self.fit)
@@ -54,9 +57,10 @@ class Findings:
     @cached_property
     def genes(self) -> pd.DataFrame:
         table = result_tables.genes_table(self.result, self.fit)
-        for added in self._columns_for("genes"):
+        for study, added in self._columns_for("genes").items():
             table = table.rename(columns={name: f"{name} (uploaded)" for name in added})
-            first = _GENE_COLUMNS_BEFORE_STUDIES
+            # What nobody asked for goes last, where it moves no column that a script counts on.
+            first = _GENE_COLUMNS_BEFORE_STUDIES if study in self.asked else table.shape[1]
             table = pd.concat([table.iloc[:, :first], added, table.iloc[:, first:]], axis=1)
         return table
 
@@ -68,7 +72,7 @@ class Findings:
             if any(texts.values()):
                 table[column] = [texts.get(cluster, "") for cluster in table["cluster"]]
         responses = pd.DataFrame(cluster_responses(self.result, self.fit))
-        return pd.concat([table, *self._columns_for("clusters"), responses], axis=1)
+        return pd.concat([table, *self._columns_for("clusters").values(), responses], axis=1)
 
     @property
     def fold_changes(self) -> pd.DataFrame:
@@ -123,13 +127,13 @@ class Findings:
     def outcome_of(self, study: Study[Outcome]) -> Outcome:
         if isinstance(study, InstantStudy):
             return self.outcomes.get(study) or study.compute(self.result, self.fit)  # says why not
-        if study not in self.asked:
+        if study not in self.outcomes:
             raise InputError(f"This fit has no {study.name} study. {study.advice}")
-        return self.asked[study]
+        return self.outcomes[study]
 
-    def _columns_for(self, table: str) -> list[pd.DataFrame]:
-        return [
-            study.columns[table](self.outcome_of(study)).reset_index(drop=True)
-            for study in (*self.asked, *declared(InstantStudy))
-            if table in study.columns and study in self.outcomes
-        ]
+    def _columns_for(self, table: str) -> dict[Study[Any], pd.DataFrame]:
+        return {
+            study: study.columns[table](self.outcomes[study]).reset_index(drop=True)
+            for study in (*self.asked, *self.outcomes)
+            if table in study.columns
+        }

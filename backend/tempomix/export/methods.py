@@ -10,6 +10,7 @@ from tempomix.export.references import REFERENCES
 from tempomix.io.sheets.times import time_text
 from tempomix.notes import Note
 from tempomix.preparation.prepared import Status
+from tempomix.results.recommendation import bic_alone, fit_in_words, rule_of_bic
 from tempomix.results.result import Fit, Result
 from tempomix.wording import counted, listed
 
@@ -131,21 +132,8 @@ def _choice(result: Result, fit: Fit) -> Iterator[Note | str]:
         + f" and covariance structures {listed(structures)}" * (len(structures) > 1)
         + " were compared by the Bayesian information criterion (BIC; [Schwarz 1978]).",
     )
-    best, own = result.fits[result.recommendation.best_bic], _named(fit)
-    if fit is best:
-        yield f"The fit with {own} had the best BIC and is reported."
-    elif fit is result.recommended:
-        measure = result.model.similarity
-        rule = f" in which no two curves had a {measure} above {result.settings.max_correlation:g}"
-        needed_rule = not fit.score.near_copies and any(f.score.near_copies for f in result.fits)
-        yield (
-            f"The fit with {own} is reported, having the best BIC among the sound fits"
-            f"{rule * needed_rule}; BIC alone preferred {_named(best)}."
-        )
+    scores, rule = [other.score for other in result.fits], result.recommendation.rule
+    if fit is result.recommended:
+        yield rule or rule_of_bic(scores, fit.score, result.settings)
     else:
-        yield f"The fit with {own} was chosen by the user; BIC preferred {_named(best)}."
-
-
-def _named(fit: Fit) -> str:
-    covariance = fit.score.covariance
-    return counted(fit.n_clusters, "cluster") + f" ({covariance})" * bool(covariance)
+        yield Note.of("chosen by the user", fit=fit_in_words(fit.score), bic=bic_alone(scores))

@@ -1,6 +1,15 @@
 """BIC against the number of clusters."""
 
-from tempomix.figures.theme import ACCENT, SYMBOLS, Figure, Trace, axis, condition_color, figure
+from tempomix.figures.theme import (
+    ACCENT,
+    MUTED,
+    SYMBOLS,
+    Figure,
+    Trace,
+    axis,
+    condition_color,
+    figure,
+)
 from tempomix.results.result import Result, Score
 
 
@@ -8,6 +17,7 @@ def bic_figure(result: Result) -> Figure:
     """A line for each covariance structure, or else for each criterion.
 
     A fit with a flaw has an open marker. A point's `customdata` is [n_clusters, covariance].
+    Stability, if it was estimated, has an axis of its own.
     """
     scores = [fit.score for fit in result.fits]
     covariances = list(dict.fromkeys(score.covariance for score in scores if score.covariance))
@@ -35,6 +45,13 @@ def bic_figure(result: Result) -> Figure:
         "ay": -30,
     }
     numbers = sorted({score.n_clusters for score in scores})
+    stability = {}
+    if best.stability is not None:
+        data.append(_stability_line([result.fit_with(number).score for number in numbers]))
+        stability["yaxis2"] = axis(
+            "stability", overlaying="y", side="right", range=[0, 1.03], showgrid=False,
+            fixedrange=True, automargin=True,
+        )  # fmt: skip
     return figure(
         data[::-1],
         xaxis=axis(
@@ -53,7 +70,23 @@ def bic_figure(result: Result) -> Figure:
         legend={"orientation": "h", "y": 1.02, "yanchor": "bottom", "traceorder": "reversed"},
         showlegend=True,
         height=400,
+        **stability,
     )
+
+
+def _stability_line(scores: list[Score]) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "name": "stability",
+        "yaxis": "y2",
+        "x": [score.n_clusters for score in scores],
+        "y": [score.stability for score in scores],
+        "line": {"color": MUTED, "width": 2, "dash": "dash"},
+        "marker": {"size": 6, "symbol": "x"},
+        "customdata": [[score.n_clusters, score.covariance] for score in scores],
+        "hovertemplate": "stability, %{x} clusters: %{y:.2f}<extra></extra>",
+    }
 
 
 def _line(scores: list[Score], criterion: str, name: str, index: int) -> Trace:

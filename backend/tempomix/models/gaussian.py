@@ -33,9 +33,10 @@ from tempomix.stats.imputation.gaussian import conditional_draw, independent_mea
 from tempomix.stats.imputation.matrix import IncompleteMatrix
 from tempomix.stats.imputation.mixtures import Fitter
 from tempomix.stats.imputation.simple import where_detected
-from tempomix.stats.mixture.family import Mixture, State, from_memberships
+from tempomix.stats.mixture.family import Family, Mixture, State, from_memberships
 from tempomix.stats.mixture.starts import START_STRATEGIES
 from tempomix.stats.numerics.profiles import correlations
+from tempomix.stats.repeats import Measured
 
 _MOST_SPREAD_PARAMETERS_FOR_AUTO = 2000
 """An ellipse in 62 dimensions. Past that a sweep takes minutes, and few data sets can fill one."""
@@ -151,6 +152,14 @@ class GaussianModel(Model):
                 Note.of("subspace", prepared.noun, rank=points.space.rank, n_dimensions=len(names))
             )
         return Built(candidates, scaled, recipe.scale, tuple(notes))
+
+    def for_repeat(self, prepared: Prepared, candidate: Candidate, repeat: Measured) -> Family:
+        assert isinstance(candidate.family, GaussianFamily)
+        means, offset = repeat.logs, prepared.log_offset
+        if prepared.value_kind != "continuous":
+            means = np.exp(means) - offset * (prepared.value_kind == "normalized")
+        scaled = transformed(means, prepared.transform, offset)
+        return replace(candidate.family, points=Points.of(scaled, candidate.family.space))
 
     def predict_missing(
         self, matrix: IncompleteMatrix, settings: Settings, fit: Fitter

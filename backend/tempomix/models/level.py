@@ -1,18 +1,21 @@
 """Genes belong together when they share level and shape (Chu 2014)."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tempomix.experiment.settings.analysis import Settings
 from tempomix.models.candidate import Candidate, Fitted
 from tempomix.models.counts import CountModel
-from tempomix.models.model import Built, Means, Moments, dispersions_of
-from tempomix.preparation.prepared import Prepared
+from tempomix.models.model import Built, Means, Moments
+from tempomix.preparation.prepared import PSEUDOCOUNT, Prepared
 from tempomix.stats.arrays import FloatArray
 from tempomix.stats.curves import Basis
 from tempomix.stats.families.level import LevelFamily
 from tempomix.stats.imputation.counts import CountDistribution, LevelCounts
 from tempomix.stats.imputation.matrix import IncompleteMatrix
-from tempomix.stats.stability import redraw_counts
+from tempomix.stats.mixture.family import Family
+from tempomix.stats.repeats import Measured
 
 
 class LevelCandidate(Candidate):
@@ -23,6 +26,7 @@ class LevelCandidate(Candidate):
 class LevelModel(CountModel):
     scale = "counts"
     by_shape = False
+    chosen_by_bic = True
 
     def description(self, settings: Settings, covariance: str | None) -> str:
         return (
@@ -51,17 +55,14 @@ class LevelModel(CountModel):
     ) -> CountDistribution:
         return LevelCounts(matrix, basis.at_groups, _size_bounds(settings))
 
-    def redraw(
-        self, prepared: Prepared, values: FloatArray, fit: Fitted, rng: np.random.Generator
-    ) -> FloatArray:
-        """This model says how much of a count is chance. A count of 0 or 3 is mostly that, so it is
-        redrawn about its expected rate given its cluster, with no more noise than the cluster has.
-        """
-        clusters, groups = fit.labels - 1, prepared.layout.design.group_of_sample
-        most = _dispersions(prepared, fit)[clusters]
-        fitted = (fit.curves[clusters][:, groups] * prepared.size_factors).T
-        rates = fitted * (1 + most * values) / (1 + most * fitted)
-        return redraw_counts(rates.T, np.minimum(dispersions_of(prepared, values), most), rng).T
+    def for_repeat(self, prepared: Prepared, candidate: Candidate, repeat: Measured) -> Family:
+        """Its own family is quick already, and gets each group's summed counts as one sample."""
+        assert isinstance(candidate.family, LevelFamily)
+        groups = prepared.layout.design.group_of_sample
+        depths = np.bincount(groups, prepared.size_factors).astype(float)
+        counts = np.rint(np.maximum(np.exp(repeat.logs) * depths[:, None] - PSEUDOCOUNT, 0))
+        basis = candidate.basis.at_groups
+        return replace(candidate.family, counts=counts, size_factors=depths, basis=basis)
 
     def moments(self, prepared: Prepared, fit: Fitted, cluster: int, seen: Means) -> Moments:
         dispersions = seen.shares * _dispersions(prepared, fit)[cluster]

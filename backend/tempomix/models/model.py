@@ -14,7 +14,8 @@ from tempomix.preparation.prepared import Needs, Prepared
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.imputation.matrix import IncompleteMatrix
 from tempomix.stats.imputation.mixtures import Fitter
-from tempomix.stats.stability import redraw_counts, replicate_variances
+from tempomix.stats.mixture.family import Family
+from tempomix.stats.repeats import Measured
 
 ScaleName = Literal["shape", "fold-change", "counts", "transformed"]
 Capability = Literal["mean-variance", "quasi-newton", "transforms"]
@@ -60,6 +61,8 @@ class Model(ABC):
     capabilities: ClassVar[tuple[Capability, ...]]
     similarity: ClassVar[str] = "correlation"
     """The name of what `Candidate.similarities` measures."""
+    chosen_by_bic: ClassVar[bool] = False
+    """Whether the number of clusters is left to BIC, whatever their stability."""
 
     @abstractmethod
     def needs(self, experiment: Experiment, settings: Settings) -> Needs:
@@ -90,31 +93,11 @@ class Model(ABC):
     ) -> FloatArray:
         """A plausible value for each missing entry of the clustered genes."""
 
-    def redraw(
-        self, prepared: Prepared, values: FloatArray, fit: Fitted, rng: np.random.Generator
-    ) -> FloatArray:
-        """The values with new noise about them, of each gene's own size."""
-        if prepared.value_kind == "counts":
-            drawn = redraw_counts(values.T, dispersions_of(prepared, values), rng).T
-            # A gene must keep a read, or it could not be placed in a refit.
-            return np.where((drawn > 0).any(axis=0), drawn, values)
-        levels = values / prepared.size_factors[:, None]
-        is_logged = prepared.value_kind == "continuous"
-        logs = levels if is_logged else np.log(np.where(levels > 0, levels, np.nan))
-        variances = replicate_variances(logs.T, prepared.layout.design)
-        noise = rng.normal(size=values.shape) * np.sqrt(variances)
-        return values + noise if is_logged else values * np.exp(noise)
+    @abstractmethod
+    def for_repeat(self, prepared: Prepared, candidate: Candidate, repeat: Measured) -> Family:
+        """A family like the candidate's, and quick to fit, of all clustered genes in a simulated
+        repeat. That holds natural logs, unless the values are continuous."""
 
     def moments(self, prepared: Prepared, fit: Fitted, cluster: int, seen: Means) -> Moments:
         """What the model expects of these genes if they are in this cluster, from 0."""
         raise NotImplementedError
-
-
-def dispersions_of(prepared: Prepared, counts: FloatArray) -> FloatArray:
-    """(n_clustered,) from the test of change or, for a gene that had none, from its moments."""
-    dispersions = prepared.dispersions[prepared.rows]
-    untested = np.isnan(dispersions)
-    levels = counts.T[untested] / prepared.size_factors
-    means = np.nanmean(levels, axis=1) + 1e-9
-    dispersions[untested] = (replicate_variances(levels, prepared.layout.design) - means) / means**2
-    return dispersions

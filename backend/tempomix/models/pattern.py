@@ -16,11 +16,13 @@ from tempomix.preparation.prepared import Prepared
 from tempomix.stats.arrays import FloatArray
 from tempomix.stats.curves import Basis
 from tempomix.stats.families.pattern import PatternFamily
+from tempomix.stats.families.pattern_normal import NormalPatternFamily
 from tempomix.stats.imputation.counts import CountDistribution, PatternCounts
 from tempomix.stats.imputation.matrix import IncompleteMatrix
-from tempomix.stats.mixture.family import State
+from tempomix.stats.mixture.family import Family, State
 from tempomix.stats.mixture.partitions import tighter_than_chance
 from tempomix.stats.numerics.profiles import correlations
+from tempomix.stats.repeats import Measured
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +79,9 @@ class PatternModel(CountModel):
             chances_of_flatness=prepared.chances_of_flatness[shaping],
         )
         return Built([candidate], scaled, self.scale_title)
+
+    def for_repeat(self, prepared: Prepared, candidate: Candidate, repeat: Measured) -> Family:
+        return NormalPatternFamily.of(repeat, candidate.basis.at_groups, self.has_amplitudes)
 
     def distribution(
         self, matrix: IncompleteMatrix, basis: Basis, settings: Settings

@@ -101,7 +101,7 @@ class Analysis(Findings):
 
     @property
     def stability(self) -> Stability | None:
-        return self.asked.get(STABILITY)
+        return self.outcomes.get(STABILITY)
 
     @property
     def enrichment(self) -> Enrichment | None:
@@ -133,7 +133,7 @@ class Analysis(Findings):
         return self._with(study, study.run_here(self.result, self.fit, repeats))
 
     def with_stability(self, resamples: int = STABILITY.n_repeats) -> Self:
-        """With a `stability` column in `clusters` and `genes`, from refits to resampled data."""
+        """With the stability in `clusters` and `genes` taken from so many refits."""
         return self.with_study(STABILITY.name, resamples)
 
     def with_multiple_imputation(self, n_draws: int = MULTIPLE_IMPUTATION.n_repeats) -> Self:

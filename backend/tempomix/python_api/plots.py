@@ -58,7 +58,7 @@ class Plots:
         return shown(flow_figure(self._result, self._fit))
 
     def stability(self) -> "Figure":
-        if STABILITY not in self._findings.asked:
+        if STABILITY not in self._findings.outcomes:
             raise InputError("Call with_stability() first, and plot what that returns.")
         return shown(stability_figure(self._findings.outcome_of(STABILITY)))
 

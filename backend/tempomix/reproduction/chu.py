@@ -143,7 +143,9 @@ def _level_coverage(size: float, seed: int) -> Rows:
 
 def _pattern_coverage(shift: float, n_replicates: int, seed: int) -> Rows:
     data = realistic_experiment(n_replicates=n_replicates, sample_shift=shift, seed=seed)
-    found = run_analysis(as_experiment(data), Settings(clusters="6", seed=seed)).recommended
+    found = run_analysis(
+        as_experiment(data), Settings(clusters="6", min_stability=0, seed=seed)
+    ).recommended
     truth = _mean_shapes(data)
     truth = truth[(found.curves @ truth.T).argmax(axis=1)].ravel()
     covered = (
@@ -161,7 +163,9 @@ def _mean_shapes(data: Simulation) -> FloatArray:
 
 
 def _level(data: Simulation, seed: int, **options: Any) -> Result:
-    settings = Settings(model="level", all_genes=True, normalize=False, seed=seed, **options)
+    settings = Settings(
+        model="level", all_genes=True, normalize=False, min_stability=0, seed=seed, **options
+    )
     return run_analysis(as_experiment(data), settings)
 
 

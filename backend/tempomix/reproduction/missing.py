@@ -100,7 +100,7 @@ def _agreement(mechanism: str, share: float, seed: int) -> Rows:
     gapped = _gapped(truth, mechanism, share, seed)
 
     def ari(values: FloatArray) -> float:
-        settings = Settings.from_options(**_LEVEL, clusters=4, seed=seed)
+        settings = Settings.from_options(**_LEVEL, clusters=4, min_stability=0, seed=seed)
         result = run_analysis(replace(truth, values=np.rint(values)), settings)
         # A gene with nothing observed is not clustered. It is scored as in the likeliest cluster.
         labels = np.full(len(values), result.recommended.proportions.argmax() + 1)

@@ -36,7 +36,9 @@ def rand_example(_: Setting) -> pd.DataFrame:
 def yeast(setting: Setting) -> pd.DataFrame:
     """The standardised yeast cell cycle against its five phases, and each method's best BIC."""
     folder = setting.folder_of("yeast_cho384")
-    analysis = fit(folder / "values.tsv.gz", folder / "samples.tsv", clusters="2-10")
+    analysis = fit(
+        folder / "values.tsv.gz", folder / "samples.tsv", clusters="2-10", min_stability=0
+    )
     rivals = compare(analysis, folder / "labels.tsv").rivals
     likelihoods = analysis.bic.query(f"n_clusters == {_PHASES}")
     likelihoods = likelihoods.set_index("gaussian " + likelihoods["covariance"])["log_likelihood"]
@@ -88,7 +90,7 @@ def _structure(structure: str, seed: int) -> Rows:
 
 def _scores(data: Simulation, structure: str, seed: int) -> dict[str, float]:
     experiment = replace(as_experiment(data), value_kind="continuous")
-    result = run_analysis(experiment, Settings(transform="none", seed=seed))
+    result = run_analysis(experiment, Settings(transform="none", min_stability=0, seed=seed))
     chosen, n_classes = result.recommended.score, len(data.curves)
     right = Analysis(result, result.fit_with(n_classes, structure))
     return {

@@ -17,6 +17,7 @@ from tempomix.notes import Note
 from tempomix.results.fits import describe_fit
 from tempomix.results.peaks import peak_order
 from tempomix.results.provenance import band_method
+from tempomix.results.repeats import SimulatedRepeats
 from tempomix.results.result import Edit, Fit, Recommendation, Result
 from tempomix.stats.arrays import FloatArray
 from tempomix.stats.mixture.driver import Optimizer, Step, Stopping
@@ -73,6 +74,9 @@ def apply_edit(result: Result, edit: Edit, checkpoint: Callable[[], None] = lamb
         cluster_ids=tuple(ids[cluster] for cluster in order),
         methods=tuple(dict.fromkeys([*methods, *later])),
     )
+    if parent.stability:
+        repeats = SimulatedRepeats(result.prepared, result.values, settings, checkpoint)
+        fit = repeats.assessed(candidate, fit)
     changed = [edit.split, len(order)] if edit.split else edit.merge[:1]
     numbers = sorted(np.argsort(order)[np.subtract(changed, 1)] + 1)
     clusters = f"cluster{'s' * bool(edit.split)} {_and(numbers)}"

@@ -21,7 +21,7 @@ _SET_ASIDE = -1
 SortKey = Literal[
     "gene", "symbol", "cluster", "posterior", "correlation", "log2_range", "q_value",
     "q_time", "q_condition", "q_interaction", "log2_fold_change", "peak_time", "half_time",
-    "peak_condition", "response", "flag",
+    "peak_condition", "response", "flag", "stability",
 ]  # fmt: skip
 
 
@@ -31,6 +31,7 @@ class GeneFilter(ResponseFilter):
     cluster: int | None = Field(None, ge=0, description="0 is the noise component.")
     show: Literal["all", "clustered", "set-aside", "misfit"] = "all"
     min_posterior: float = Field(0, ge=0, le=1)
+    min_stability: float = Field(0, ge=0, le=1, description="0.9 leaves the core genes.")
     sort: SortKey | None = Field(
         None, description="By default, the order of the upload, with exact matches first."
     )
@@ -58,6 +59,7 @@ class GeneRow(BaseModel):
     peak_condition: str | None = Field(description="Where it does, if there are several.")
     response: Response | None = Field(description="Null unless it was found to change over time.")
     flag: str | None
+    stability: float | None = Field(description="How often it returns to its cluster in repeats.")
 
 
 class Matches(NamedTuple):
@@ -89,6 +91,8 @@ class GeneIndex:
         if wanted.min_posterior:
             rows = rows[self._column("posterior", rows) >= wanted.min_posterior]
         rows = rows[wanted.passes(gene_responses(self.result, self.fit))[rows]]
+        if wanted.min_stability:
+            rows = rows[self._column("stability", rows) >= wanted.min_stability]
         if wanted.search.strip():
             rows = self._searched(rows, wanted.search)
         clusters = self._column("cluster", rows)
@@ -136,6 +140,10 @@ class GeneIndex:
                 return np.fmax.reduce(by_group) - np.fmin.reduce(by_group)
             case "cluster" | "posterior":
                 of_clustered = fit.labels if name == "cluster" else fit.top_posteriors
+            case "stability":
+                if fit.stability is None:
+                    return np.full(len(rows), np.nan)
+                of_clustered = fit.stability.gene_shares
             case "correlation" | "fits_no_cluster":
                 of_clustered = getattr(agreement(self.result, fit), name)
             case _:

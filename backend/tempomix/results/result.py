@@ -20,6 +20,7 @@ from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.mixture.driver import Step
 from tempomix.stats.mixture.family import Mixture
 from tempomix.stats.mixture.starts import Trial
+from tempomix.stats.stability import Recovery
 
 
 class Score(BaseModel):
@@ -43,6 +44,8 @@ class Score(BaseModel):
     """Why the fit is not sound, each a clause such as "it did not converge"."""
     near_copies: list[tuple[int, int]]
     """Pairs of clusters, numbered from 1, whose curves hardly differ."""
+    stability: float | None = None
+    """The clusters' predicted overlap with a repeat of the experiment, weighted by their size."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +68,9 @@ class Fit:
     """The first guesses, of which the likeliest was taken."""
     methods: tuple[Note, ...]
     """How it was made, for a methods paragraph."""
+    stability: Recovery | None = None
+    """How each cluster and clustered gene comes back in simulated repeats, unless that was
+    skipped."""
 
     @property
     def n_clusters(self) -> int:
@@ -103,6 +109,8 @@ class Recommendation(BaseModel):
     best_bic: int
     reason: str
     no_change: bool = False
+    rule: Note | None = None
+    """Why the fit is reported, as a methods paragraph says it. Format 1 kept none."""
 
 
 class Edit(BaseModel):

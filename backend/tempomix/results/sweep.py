@@ -15,21 +15,24 @@ from tempomix.experiment.reading.build import require_answers
 from tempomix.experiment.settings.analysis import Settings
 from tempomix.models.candidate import Candidate
 from tempomix.models.registry import model_named, models_for
+from tempomix.notes import Note
 from tempomix.preparation import prepare
 from tempomix.preparation.prepared import Prepared
 from tempomix.preparation.selection import GENES_PER_CLUSTER
 from tempomix.progress import Listener, Progress
 from tempomix.results.fits import describe_fit
 from tempomix.results.provenance import running_versions
-from tempomix.results.recommendation import recommend
+from tempomix.results.recommendation import most_worth_fitting, recommend
+from tempomix.results.repeats import SimulatedRepeats
 from tempomix.results.result import Fit, Result
 from tempomix.results.starting import Starter
+from tempomix.stats.arrays import FloatArray
 from tempomix.stats.mixture.driver import Stopping, optimize
 from tempomix.stats.numerics.threads import abandon, executor, single_threaded_blas
 from tempomix.stats.simulation.counts import realistic_experiment
 from tempomix.wording import counted
 
-_AUTO_AT_LEAST, _AUTO_AT_MOST, _AUTO_LOOK_AHEAD = 6, 20, 2
+_AUTO_AT_LEAST, _AUTO_AT_MOST = 6, 20
 _SHARE_OF_PREPARATION = 0.1
 _SECONDS_BETWEEN_REPORTS = 0.2
 _FEWEST_VALUES_FOR_THREADS = 15_000  # on fewer, they mostly wait for the interpreter
@@ -48,16 +51,20 @@ def run_analysis(
         experiment = _imputed(experiment, settings, report)
     model = model_named(settings.model)
     prepared = prepare(experiment, settings, model.needs(experiment, settings))
-    built = model.build(prepared, prepared.values_in(experiment.values), settings)
+    values = prepared.values_in(experiment.values)
+    built = model.build(prepared, values, settings)
+    notes = built.notes
+    if _assesses(prepared, settings) and not prepared.layout.design.is_replicated:
+        notes += (Note.of("stability without replicates"),)
     scaled = np.ascontiguousarray(built.scaled.T, dtype=np.float32)
     result_of = partial(
-        Result, experiment, settings, prepared, scaled, built.scale, built.notes, running_versions()
+        Result, experiment, settings, prepared, scaled, built.scale, notes, running_versions()
     )
     numbers = _cluster_numbers(prepared, settings)
     fits: tuple[Fit, ...] = ()
     fraction = _SHARE_OF_PREPARATION
     last = numbers[-1] if settings.cluster_range else min(_AUTO_AT_LEAST, numbers[-1])
-    with _fitting(built.candidates, prepared, settings) as begin:
+    with _fitting(built.candidates, prepared, values, settings) as begin:
         for n_clusters in numbers:
             # Only what is sure to be wanted, as a fit of many genes can use every core itself.
             pending, *_ = [begin(n) for n in range(n_clusters, last + 1)]
@@ -66,10 +73,10 @@ def run_analysis(
             while wait(pending, _SECONDS_BETWEEN_REPORTS).not_done:
                 report(Progress(fraction, message))
             fits += tuple(task.result() for task in pending)
-            recommendation = recommend([fit.score for fit in fits], prepared.no_change)
-            result = result_of(fits, recommendation)
+            scores = [fit.score for fit in fits]
+            result = result_of(fits, recommend(scores, settings, prepared))
             if not settings.cluster_range:
-                wanted = max(_AUTO_AT_LEAST, result.recommended.n_clusters + _AUTO_LOOK_AHEAD)
+                wanted = max(_AUTO_AT_LEAST, most_worth_fitting(scores, settings))
                 last = max(n_clusters, min(wanted, numbers[-1]))
             done = sum(range(numbers[0], n_clusters + 1)) / sum(range(numbers[0], last + 1))
             fraction = max(fraction, done)
@@ -101,7 +108,7 @@ def _imputed(experiment: Experiment, settings: Settings, report: Listener) -> Ex
 
 @contextmanager
 def _fitting(
-    candidates: list[Candidate], prepared: Prepared, settings: Settings
+    candidates: list[Candidate], prepared: Prepared, values: FloatArray, settings: Settings
 ) -> Iterator[Callable[[int], list[Future[Fit]]]]:
     """Begins each candidate's fit of so many clusters, once. Any left at the end are stopped."""
     stopped = Event()
@@ -116,10 +123,16 @@ def _fitting(
         len(prepared.rows) * prepared.layout.design.n_groups > _FEWEST_VALUES_FOR_THREADS
     )
     begun: dict[int, list[Future[Fit]]] = {}
+    assesses = _assesses(prepared, settings)
+    repeats = SimulatedRepeats(prepared, values, settings, checkpoint) if assesses else None
+
+    def finished(starter: Starter, n_clusters: int) -> Fit:
+        fit = _fit(starter, n_clusters, prepared)
+        return repeats.assessed(starter.candidate, fit) if repeats else fit
 
     def begin(n_clusters: int) -> list[Future[Fit]]:
         if n_clusters not in begun:
-            begun[n_clusters] = [threads.submit(_fit, s, n_clusters, prepared) for s in starters]
+            begun[n_clusters] = [threads.submit(finished, s, n_clusters) for s in starters]
         return begun[n_clusters]
 
     try:
@@ -127,6 +140,11 @@ def _fitting(
     finally:
         stopped.set()
         abandon(task for tasks in begun.values() for task in tasks)
+
+
+def _assesses(prepared: Prepared, settings: Settings) -> bool:
+    """Where nothing changes there are no clusters whose stability could be told."""
+    return settings.min_stability > 0 and not prepared.no_change
 
 
 def _fit(starter: Starter, n_clusters: int, prepared: Prepared) -> Fit:

@@ -81,4 +81,5 @@ def bic_table(result: Result) -> pd.DataFrame:
     ]
     first = ["n_clusters", "log_likelihood", "n_parameters", "bic", "recommended"]
     table = pd.DataFrame(rows).dropna(axis=1, how="all")
-    return table[first + [name for name in table.columns if name not in first]]
+    later = sorted(table.columns.drop(first), key=lambda name: name == "stability")
+    return table[first + later]

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 from tempomix.stats.mixture.partitions import memberships_of
 from tempomix.stats.numerics.compilation import kernel
-from tempomix.stats.numerics.profiles import directions, observed_mean
+from tempomix.stats.numerics.profiles import directions, distances, observed_mean
 
 Partitions = Iterator[IntArray | None]
 """None marks a step that gave nothing, so that the caller can stop a long search."""
@@ -24,6 +24,7 @@ _THRESHOLDS = np.arange(-29, 100) / 100
 _STRIDE = 4
 """The thresholds in between are tried only where the number of clusters changes."""
 _MOST_CLEAN_UPS = 20
+_FUZZIFIER, _FUZZY_STEPS = 1.25, 100  # as in benchmarks/peers/cmeans.R
 
 
 def k_means(profiles: FloatArray, numbers: range, seed: int) -> Partitions:
@@ -38,6 +39,19 @@ def k_means(profiles: FloatArray, numbers: range, seed: int) -> Partitions:
         with threadpool_limits(1):
             labels = KMeans(n_clusters, n_init=25, random_state=seed).fit(some).predict(filled)
         yield labels + 1
+
+
+def fuzzy_c_means(profiles: FloatArray, numbers: range, seed: int) -> Partitions:
+    """The core of Mfuzz, from the partition of k-means. A gene's label is its top membership."""
+    filled = np.where(np.isnan(profiles), observed_mean(profiles)[:, None], profiles)
+    for labels in k_means(filled, numbers, seed):
+        assert labels is not None
+        weights = memberships_of(labels - 1, int(labels.max()))
+        for _ in range(_FUZZY_STEPS):
+            centres = weights @ filled / weights.sum(axis=1, keepdims=True)
+            closeness = (distances(filled, centres).T + 1e-6) ** (-2 / (_FUZZIFIER - 1))
+            weights = (closeness / closeness.sum(axis=0)) ** _FUZZIFIER
+        yield weights.argmax(axis=0) + 1
 
 
 def average_link(profiles: FloatArray, numbers: range, _seed: int) -> Partitions:

@@ -9,7 +9,7 @@ from tempomix.stats.design import Design
 from tempomix.stats.numerics.compilation import kernel
 from tempomix.stats.numerics.kernels import log
 
-_LEAST_AMPLITUDE = 0.01
+LEAST_AMPLITUDE = 0.01
 
 
 class Pooled(NamedTuple):
@@ -88,5 +88,5 @@ def log_profiles(pooled: Pooled) -> tuple[FloatArray, FloatArray, FloatArray]:
             amplitudes[j] += profiles[c, j] ** 2
     for j in range(n_genes):
         variance, noise[j] = amplitudes[j] / seen[j], noise[j] / seen[j]
-        amplitudes[j] = np.sqrt(max(variance - noise[j] / 2, variance / 4, _LEAST_AMPLITUDE**2))
+        amplitudes[j] = np.sqrt(max(variance - noise[j] / 2, variance / 4, LEAST_AMPLITUDE**2))
     return profiles, noise, amplitudes

@@ -1,56 +1,51 @@
-"""Redrawing measurements, and scoring how well a partition comes back in refits."""
+"""Scoring how well a partition comes back in refits."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from tempomix.stats.arrays import FloatArray, IntArray
-from tempomix.stats.design import Design
-from tempomix.stats.simulation.counts import negative_binomial
 
-
-def replicate_variances(values: FloatArray, design: Design) -> FloatArray:
-    """(n_genes,) the variance of one measurement, from (n_genes, n_samples) values.
-
-    It is the scatter of replicates or, for a gene with none, that of each time point about the
-    midpoint of its neighbours.
-    """
-    in_group = design.group_of_sample[:, None] == np.arange(design.n_groups)
-    n_observed = np.isfinite(values) @ in_group.astype(float)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        means = np.nan_to_num(values) @ in_group / n_observed
-        squares = np.nansum((values - means[:, design.group_of_sample]) ** 2, axis=1)
-        within = squares / np.maximum(n_observed - 1, 0).sum(axis=1)
-        curves = [means[:, design.groups_of(index)] for index in range(design.n_conditions)]
-        bends = np.hstack([np.diff(curve, 2) for curve in curves])
-        along = np.nansum(bends**2, axis=1) / np.isfinite(bends).sum(axis=1) / 6
-    return np.nan_to_num(np.where(n_observed.max(axis=1) > 1, within, along))
-
-
-def redraw_counts(
-    means: FloatArray, dispersions: FloatArray, rng: np.random.Generator
-) -> FloatArray:
-    """Negative-binomial draws about (n_genes, n_samples) means. Missing cells stay so."""
-    drawn = negative_binomial(np.nan_to_num(means), np.maximum(dispersions, 1e-8)[:, None], rng)
-    return np.where(np.isnan(means), np.nan, drawn)
+CORE = 0.9
+"""The stability from which a gene is one of its cluster's core."""
 
 
 class Recovery(NamedTuple):
     jaccard: FloatArray
     """(n_refits, n_clusters) each cluster's overlap with the refitted one most like it."""
     gene_shares: FloatArray
-    """(n_genes,) the share of refits in which a gene came back in its own cluster."""
+    """(n_genes,) the share of refits in which a gene came back in its own cluster; NaN if it has
+    none."""
     together: FloatArray
     """(n_clusters, n_clusters) how often a gene of one and a gene of the other share a cluster."""
+    sizes: IntArray
+    """(n_clusters,) how many of each cluster's genes count towards its overlap."""
+
+    @property
+    def of_clusters(self) -> FloatArray:
+        return self.jaccard.mean(axis=0)
+
+    @property
+    def overall(self) -> float:
+        return float(self.of_clusters @ self.sizes / max(self.sizes.sum(), 1))
+
+    def core_sizes(self, labels: IntArray) -> IntArray:
+        return np.bincount(labels[self.gene_shares >= CORE], minlength=len(self.sizes) + 1)[1:]
 
 
-def recovery(labels: IntArray, refits: list[IntArray], n_clusters: int) -> Recovery:
-    """Labels count from 1, and 0 is no cluster. The cluster's score is that of Hennig (2007)."""
+def recovery(
+    labels: IntArray, refits: list[IntArray], n_clusters: int, shaping: IntArray | None = None
+) -> Recovery:
+    """Labels count from 1, and 0 is no cluster. The cluster's score is that of Hennig (2007).
+
+    Only the `shaping` genes count towards it, as a flat gene falls into any cluster by chance.
+    """
     from scipy.optimize import linear_sum_assignment
 
+    counted = slice(None) if shaping is None else shaping
     jaccards, returns, together = [], [], []
     for refit in refits:
-        table = cross_table(labels, refit, n_clusters, n_clusters)
+        table = cross_table(labels[counted], refit[counted], n_clusters, n_clusters)
         sizes, shared = table.sum(axis=1)[1:, None], table[1:, 1:]
         jaccard = shared / np.maximum(sizes + table.sum(axis=0)[1:] - shared, 1)
         jaccards.append(jaccard.max(axis=1))
@@ -59,7 +54,8 @@ def recovery(labels: IntArray, refits: list[IntArray], n_clusters: int) -> Recov
         returns.append(partners[labels] == refit)
         shares = shared / np.maximum(sizes, 1)
         together.append(shares @ shares.T)
-    return Recovery(np.array(jaccards), np.mean(returns, axis=0), np.mean(together, axis=0))
+    gene_shares = np.where(labels > 0, np.mean(returns, axis=0), np.nan)
+    return Recovery(np.array(jaccards), gene_shares, np.mean(together, axis=0), sizes[:, 0])
 
 
 def cross_table(first: IntArray, second: IntArray, n_first: int, n_second: int) -> IntArray:

@@ -86,6 +86,8 @@ class Study(Generic[Outcome]):
     """Why it will be of no use, as far as can be told before the fit."""
     advice: str = "Run it first, and wait until it is done."
     """For one who wants its table or figure from a fit that has none."""
+    built_in: Callable[[Result, Fit], Outcome | None] = lambda *_: None
+    """The outcome that a fit brings with it, which stands until the study is asked for."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -103,6 +105,14 @@ class Repeats(BaseModel):
     n_repeats: int
 
 
+@dataclass(frozen=True)
+class Former(Generic[Outcome]):
+    """A repeated study as an earlier release ran it, stored under a name of its own."""
+
+    work: Work[Result, Repeats, np.ndarray]
+    summarize: Callable[[Result, Fit, np.ndarray], Outcome]
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class RepeatedStudy(Study[Outcome]):
     """It does the same many times over, when it is asked for."""
@@ -116,6 +126,8 @@ class RepeatedStudy(Study[Outcome]):
     """Given a row for each repeat."""
     obstacle_in: Callable[[Result], str | None] = lambda _: None
     """Why it is of no use for a finished result."""
+    former: Former[Outcome] | None = None
+    """Its finished runs are shown until the study is asked for anew."""
 
     @cached_property
     def work(self) -> Work[Result, Repeats, np.ndarray]:

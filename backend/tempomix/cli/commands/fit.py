@@ -27,7 +27,7 @@ def fit(
         ),
     ] = None,
     stability: Annotated[
-        bool, typer.Option("--stability", help="Score the clusters by refits to resampled data.")
+        bool, typer.Option("--stability", help="Score the clusters even with --min-stability 0.")
     ] = False,
     draws: Annotated[
         int | None,

@@ -47,7 +47,7 @@ def check_samples(experiment: Experiment) -> QualityControl:
     components *= np.where(components[0] > 0, -1, 1)  # the course starts at the lower left
 
     verdicts = list(experiment.verdicts)
-    has_replicates = layout.design.n_groups < len(samples)
+    is_replicated = layout.design.n_groups < len(samples)
     return QualityControl(
         samples=samples,
         value_kind=experiment.value_kind,
@@ -59,7 +59,7 @@ def check_samples(experiment: Experiment) -> QualityControl:
         explained=variances[:2] / (variances.sum() or 1),
         correlations=correlations(logs, logs),
         verdicts=verdicts,
-        summary=_summary(len(verdicts), can_judge(logs), has_replicates),
+        summary=_summary(len(verdicts), can_judge(logs), is_replicated),
     )
 
 
@@ -79,11 +79,11 @@ def _variable_logs(values: FloatArray, kind: ValueKind) -> FloatArray:
     return most_variable(log_like(values, kind), _MOST_GENES)
 
 
-def _summary(n_verdicts: int, were_judged: bool, has_replicates: bool) -> str:
+def _summary(n_verdicts: int, were_judged: bool, is_replicated: bool) -> str:
     if n_verdicts:
         return f"{n_verdicts} {'sample needs' if n_verdicts == 1 else 'samples need'} a look."
     if not were_judged:
         return "There are too few genes or samples to judge them."
-    if has_replicates:
+    if is_replicated:
         return "No sample looks odd or swapped."
     return "No sample looks odd. Without replicates, a swap cannot be checked for."

@@ -53,7 +53,13 @@ class Settings(ReadingSettings, Options):
     clusters: ClusterRange = option(
         "auto", "Model", "Number of clusters",
         "A number such as 4, a range such as 2-6, or auto, which goes on to 20 at most while "
-        "new patterns turn up.",
+        "new patterns turn up and repeat.",
+    )  # fmt: skip
+    min_stability: float = option(
+        0.7, "Model", "Least stability",
+        "The recommended fit's clusters overlap this much with a simulated repeat of the "
+        "experiment, weighted by size. 0 skips stability and leaves the choice to BIC, which "
+        "always chooses for level.", ge=0, le=1,
     )  # fmt: skip
     max_correlation: float = option(
         0.9, "Model", "Most alike that two clusters may be",

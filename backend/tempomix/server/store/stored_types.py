@@ -19,6 +19,7 @@ from tempomix.stats.design import Design
 from tempomix.stats.mixture.driver import Step
 from tempomix.stats.mixture.family import Mixture
 from tempomix.stats.mixture.starts import Trial
+from tempomix.stats.stability import Recovery
 from tempomix.studies.comparison.rivals import Partition, Sweep
 from tempomix.studies.imputation.completed import Imputation
 
@@ -36,8 +37,8 @@ _FIELDS = {
     Sample: "name time condition replicate batch library_size size_factor included",
     Settings: "values transpose decimal_mark sum_duplicates length_correction annotation_columns "
     "sample_columns design accept_design time_unit stages conditions reference leave_out swaps "
-    "normalize control_genes model "
-    "clusters max_correlation curve degree distribution adjust_batch all_genes genes min_count fdr "
+    "normalize control_genes model clusters min_stability "
+    "max_correlation curve degree distribution adjust_batch all_genes genes min_count fdr "
     "min_fold_change covariance transform noise impute neighbors rank algorithm start start_values "
     "runs subsample_size tolerance max_iterations min_size max_size max_coefficient seed",
     Note: "code text advice citations",
@@ -51,13 +52,14 @@ _FIELDS = {
     Design: "group_of_sample group_times group_conditions",
     BatchEffects: "batch_of_sample effects",
     Fit: "score cluster_ids mixture posteriors curves trajectory_records parameter_records trace "
-    "starts methods",
+    "starts methods stability",
     Score: "id n_clusters covariance log_likelihood bic_log_likelihood n_parameters bic aic icl "
-    "iterations converged identifiable flaws near_copies",
+    "iterations converged identifiable flaws near_copies stability",
+    Recovery: "jaccard gene_shares together sizes",
     Mixture: "proportions components shared",
     Step: "log_likelihood phase",
     Trial: "name log_likelihood n_genes",
-    Recommendation: "fit best_bic reason no_change",
+    Recommendation: "fit best_bic reason no_change rule",
     Edit: "n_clusters covariance merge split",
     Outline: "base_file as_uploaded fit_files scores recommendation model n_genes n_clustered "
     "n_missing notes warnings format_version software_version",

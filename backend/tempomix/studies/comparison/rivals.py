@@ -92,7 +92,13 @@ def _with_model(result: Result, model: str, most: int, listener: Listener) -> Re
     reset = () if is_own else _PARTICULAR_TO_A_MODEL
     defaults = {name: getattr(Settings(), name) for name in reset}
     # The result's experiment has been imputed already.
-    changes = {"model": model, "clusters": f"2-{most}", "covariance": "auto", "impute": None}
+    changes: dict[str, object] = {
+        "model": model,
+        "clusters": f"2-{most}",
+        "covariance": "auto",
+        "impute": None,
+    }
+    changes["min_stability"] = 0  # Rivals are judged by the classes, at every number of clusters.
     return run_analysis(
         result.experiment,
         settings.model_copy(update=defaults | changes),

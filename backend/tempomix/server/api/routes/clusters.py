@@ -32,6 +32,8 @@ class Cluster(ClusterName):
     n_genes: int
     proportion: float
     description: str
+    stability: float | None = Field(description="Its predicted overlap with a repeat, up to 1.")
+    n_core: int | None = Field(description="Its genes with a stability of 0.9 or more.")
 
 
 class Condition(BaseModel):
@@ -68,6 +70,7 @@ def list_clusters(
 ) -> Clusters:
     named = store.cluster_names(analysis.id, fit)
     sizes = np.bincount(fit.labels, minlength=fit.n_clusters + 1)
+    found = fit.stability
     return Clusters(
         clusters=[
             Cluster(
@@ -76,6 +79,8 @@ def list_clusters(
                 n_genes=sizes[cluster],
                 proportion=fit.proportions[cluster - 1],
                 description=description,
+                stability=found.of_clusters[cluster - 1] if found else None,
+                n_core=found.core_sizes(fit.labels)[cluster - 1] if found else None,
                 name=named[cluster].name if cluster in named else "",
                 note=named[cluster].note if cluster in named else "",
             )

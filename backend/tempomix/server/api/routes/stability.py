@@ -21,12 +21,16 @@ class ClusterStability(BaseModel):
     verdict: Literal["stable", "uncertain", "unstable"]
     mixes_with: int | None = Field(description="The cluster that refits most often join it with.")
     mixing: float | None = Field(description="How often a gene of each end up together.")
+    n_core: int = Field(description="Its genes with a stability of 0.9 or more.")
 
 
 class StabilityReport(BaseModel):
     study: StudyState | None = Field(description="Null until it has been started.")
     n_resamples: int
-    clusters: list[ClusterStability] = Field(description="Empty until the study is done.")
+    clusters: list[ClusterStability] = Field(
+        description="The analysis's own scores, if they are of so many refits; else empty until "
+        "the study is done."
+    )
 
 
 class GeneStability(BaseModel):
@@ -35,13 +39,13 @@ class GeneStability(BaseModel):
 
 @router.post("/stability", status_code=202)
 def start_stability(studies: FitStudiesDep, resamples: RepeatsQuery = None) -> StudyState:
-    """Queue refits to resampled data. Asking again repeats nothing that is done."""
+    """Queue refits to simulated repeats. Asking again repeats nothing that is done."""
     return studies.start(STABILITY, resamples)
 
 
 @router.get("/stability")
 def get_stability(studies: FitStudiesDep, resamples: RepeatsQuery = None) -> StabilityReport:
-    """Once it is done, the file genes.tsv has the stability of every gene."""
+    """The file genes.tsv has the stability of every gene."""
     state, stability = studies.look_up(STABILITY, resamples)
     clusters = stability.clusters.to_dict("records") if stability else []
     n_resamples = resamples or STABILITY.n_repeats

@@ -15,22 +15,28 @@ _BANDS = Note("bands", "Bands are pointwise 95% confidence intervals of a cluste
 
 Plain = dict[str, Any]
 
-_SETTINGS = {"length_correction": False, "swaps": "keep", "reference": None}
+_SETTINGS = {"length_correction": False, "swaps": "keep", "reference": None, "min_stability": 0.0}
 """What format 1 did, in the settings that it lacked."""
-_COUNT_OF_REPEATS = {"stability": "n_resamples", "multiple imputation": "n_draws"}
+_REPEATED_STUDIES = {
+    # Stability was another measure then, whose refits must never be taken for today's.
+    "stability": ("stability-0.1", "n_resamples"),
+    "multiple imputation": ("multiple-imputation", "n_draws"),
+}
+_STUDIES_OF_SETTINGS = ("imputation", "method comparison")
 
 
 def row(table: str, columns: Plain) -> Plain:
     if table == "jobs" and (outline := columns["outline"]):
-        return columns | {"outline": outline | {"scores": list(map(_score, outline["scores"]))}}
-    if table == "studies" and (count := _COUNT_OF_REPEATS.get(columns["kind"])):
-        asked = columns["parameters"]
-        repeats = {"fit_id": new_fit_id(**asked["fit"]), "n_repeats": asked[count]}
-        return columns | {"kind": columns["kind"].replace(" ", "-"), "parameters": repeats}
-    if table == "studies" and columns["kind"] in ("imputation", "method comparison"):
-        return columns | {"parameters": columns["parameters"] | _SETTINGS}
+        scores, advice = list(map(_score, outline["scores"])), _advice(outline["recommendation"])
+        return columns | {"outline": outline | {"scores": scores, "recommendation": advice}}
     if table == "analyses":
         return columns | {"settings": columns["settings"] | _SETTINGS}
+    if table == "studies" and columns["kind"] in _STUDIES_OF_SETTINGS:
+        return columns | {"parameters": columns["parameters"] | _SETTINGS}
+    if table == "studies" and columns["kind"] in _REPEATED_STUDIES:
+        asked, (kind, count) = columns["parameters"], _REPEATED_STUDIES[columns["kind"]]
+        repeats = {"fit_id": new_fit_id(**asked["fit"]), "n_repeats": asked[count]}
+        return columns | {"kind": kind, "parameters": repeats}
     if table == "cluster_names":
         fit_id = new_fit_id(columns["n_clusters"], columns["covariance"])
         cluster_id = new_cluster_ids(fit_id, columns["cluster"])[-1]
@@ -51,7 +57,12 @@ def value(kind: Any, plain: Any, context: Any) -> Any:
 
 def _score(score: Plain) -> Plain:
     flaws = [vars(Note("format 1", text)) for text in score["flaws"]]
-    return score | {"id": new_fit_id(score["n_clusters"], score["covariance"]), "flaws": flaws}
+    fit_id = new_fit_id(score["n_clusters"], score["covariance"])
+    return score | {"id": fit_id, "flaws": flaws, "stability": None}
+
+
+def _advice(recommendation: Plain) -> Plain:
+    return recommendation | {"rule": None}
 
 
 def _fit(fit: Plain, result: Result) -> Plain:
@@ -60,6 +71,7 @@ def _fit(fit: Plain, result: Result) -> Plain:
         "score": score,
         "cluster_ids": new_cluster_ids(score["id"], score["n_clusters"]),
         "methods": fitting_methods(result.prepared, result.settings, score["covariance"], _BANDS),
+        "stability": None,
     }
 
 
@@ -77,6 +89,7 @@ def _result(result: Plain, outline: Outline, dataset: Dataset) -> Plain:
         "experiment": experiment
         | {"noun": "gene", "methods": analysis.imputation(), "verdicts": [], "reference": None},
         "settings": result["settings"] | _SETTINGS,
+        "recommendation": _advice(result["recommendation"]),
         "prepared": old | analysis.decisions() | {"notes": analysis.notes(texts[:n_own])},
         "scaled": scaled,
         "scale": scale,

@@ -1,0 +1,98 @@
+"""Simulated repeats of an analysis's experiment, and how well clusters come back in them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from tempomix.experiment.settings.analysis import Settings
+from tempomix.models.candidate import Candidate
+from tempomix.models.registry import model_named
+from tempomix.notes import Note
+from tempomix.preparation.prepared import Prepared
+from tempomix.results.noise import measure
+from tempomix.results.result import Fit
+from tempomix.stats.arrays import FloatArray, IntArray
+from tempomix.stats.mixture.family import Family
+from tempomix.stats.mixture.refit import likeliest_labels, refit
+from tempomix.stats.numerics.threads import parallel_map
+from tempomix.stats.repeats import Simulator
+from tempomix.stats.stability import Recovery, recovery
+from tempomix.wording import counted
+
+N_REFITS = 20
+"""Enough for seeds to agree on the recommendation in the split-half study."""
+_MOST_VALUES_KEPT = 6_000_000  # about 150 MB; repeats beyond that are drawn again for each fit
+
+
+class SimulatedRepeats:
+    """A repeat depends on the seed and its number alone, so every fit meets the same ones."""
+
+    def __init__(
+        self,
+        prepared: Prepared,
+        values: FloatArray,
+        settings: Settings,
+        checkpoint: Callable[[], None] = lambda: None,
+        relative_noise: float = 1,
+    ) -> None:
+        self._prepared, self._settings, self._checkpoint = prepared, settings, checkpoint
+        self._simulator = Simulator(*measure(prepared, values), relative_noise)
+        self._kept: dict[tuple[str | None, int], Family] = {}
+
+    def assessed(self, candidate: Candidate, fit: Fit) -> Fit:
+        """The fit with its stability."""
+        found = self.recovery(candidate, fit.labels, fit.n_clusters)
+        method = stability_method(self._prepared, N_REFITS)
+        return replace(
+            fit,
+            score=fit.score.model_copy(update={"stability": found.overall}),
+            stability=found,
+            methods=tuple(dict.fromkeys([*fit.methods, method])),
+        )
+
+    def recovery(
+        self, candidate: Candidate, labels: IntArray, n_clusters: int, genes: IntArray | None = None
+    ) -> Recovery:
+        """Of a partition of `genes`, which are positions in `Prepared.rows`, or else of all."""
+
+        def labels_in(number: int) -> IntArray:
+            return self.labels(candidate, n_clusters, number, genes)
+
+        refits = parallel_map(labels_in, range(N_REFITS))
+        return recovery(labels, refits, n_clusters, self._shaping(genes))
+
+    def labels(
+        self, candidate: Candidate, n_clusters: int, number: int, genes: IntArray | None = None
+    ) -> IntArray:
+        """After a fresh fit to one repeat of these genes, or else of all that were clustered."""
+        family, shaping = self._family(candidate, number), self._shaping(genes)
+        if genes is not None:
+            family = family.subset(genes)
+        rng = np.random.default_rng([self._settings.seed, number, n_clusters])
+        return likeliest_labels(family, refit(family, shaping, n_clusters, rng, self._checkpoint))
+
+    def _shaping(self, genes: IntArray | None) -> IntArray:
+        """Positions among these genes: of those that shaped the fit or, if none did, of all."""
+        if genes is None:
+            return self._prepared.shaping
+        shapes = np.isin(genes, self._prepared.shaping)
+        return np.flatnonzero(shapes | ~shapes.any())
+
+    def _family(self, candidate: Candidate, number: int) -> Family:
+        key, prepared, settings = (candidate.covariance, number), self._prepared, self._settings
+        if key in self._kept:
+            return self._kept[key]
+        repeat = self._simulator.draw(np.random.default_rng([settings.seed, number]))
+        family = model_named(settings.model).for_repeat(prepared, candidate, repeat)
+        if len(self._kept) * repeat.logs.size < _MOST_VALUES_KEPT:
+            self._kept[key] = family
+        return family
+
+
+def stability_method(prepared: Prepared, n_refits: int) -> Note:
+    code = "stability" if prepared.layout.design.is_replicated else "stability of noise"
+    over = f", over the {prepared.noun}s that shaped them," * (
+        len(prepared.shaping) < len(prepared.rows)
+    )
+    return Note.of(code, prepared.noun, over=over, refits=counted(n_refits, "refit"))
