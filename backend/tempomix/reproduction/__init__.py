@@ -1,4 +1,4 @@
-"""The published studies, rerun. Each module here lists its own in `STUDIES`."""
+"""The published studies and our own, rerun. Each module here lists its own in `STUDIES`."""
 
 import os
 from collections.abc import Callable, Iterable

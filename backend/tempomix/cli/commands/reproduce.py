@@ -19,7 +19,7 @@ def reproduce(
         int | None, typer.Option(min=2, help="Simulate so many, instead of the published number.")
     ] = None,
 ) -> None:
-    """Rerun the studies of Chu (2014) and Yeung et al. (2001), and print their tables."""
+    """Rerun the studies of Chu (2014), of Yeung et al. (2001) and of stability, as tables."""
     from tempomix.cli.progress import progress_bar
     from tempomix.reproduction import MissingDataError, Setting, all_studies
 
