@@ -1359,13 +1359,13 @@ export interface paths {
         };
         /**
          * Get Stability
-         * @description Once it is done, the file genes.tsv has the stability of every gene.
+         * @description The file genes.tsv has the stability of every gene.
          */
         get: operations["get_stability"];
         put?: never;
         /**
          * Start Stability
-         * @description Queue refits to resampled data. Asking again repeats nothing that is done.
+         * @description Queue refits to simulated repeats. Asking again repeats nothing that is done.
          */
         post: operations["start_stability"];
         delete?: never;
@@ -1710,6 +1710,8 @@ export interface components {
                 number,
                 number
             ][];
+            /** Stability */
+            stability?: number | null;
             /** Recommended */
             recommended: boolean;
         };
@@ -1786,6 +1788,16 @@ export interface components {
             proportion: number;
             /** Description */
             description: string;
+            /**
+             * Stability
+             * @description Its predicted overlap with a repeat, up to 1.
+             */
+            stability: number | null;
+            /**
+             * N Core
+             * @description Its genes with a stability of 0.9 or more.
+             */
+            n_core: number | null;
         };
         /** ClusterKeeping */
         ClusterKeeping: {
@@ -1837,6 +1849,11 @@ export interface components {
              * @description How often a gene of each end up together.
              */
             mixing: number | null;
+            /**
+             * N Core
+             * @description Its genes with a stability of 0.9 or more.
+             */
+            n_core: number;
         };
         /** Clusters */
         Clusters: {
@@ -2151,6 +2168,8 @@ export interface components {
                 number,
                 number
             ][];
+            /** Stability */
+            stability?: number | null;
             /** Recommended */
             recommended: boolean;
             /**
@@ -2303,10 +2322,16 @@ export interface components {
              */
             min_posterior?: number;
             /**
+             * Min Stability
+             * @description 0.9 leaves the core genes.
+             * @default 0
+             */
+            min_stability?: number;
+            /**
              * Sort
              * @description By default, the order of the upload, with exact matches first.
              */
-            sort?: ("gene" | "symbol" | "cluster" | "posterior" | "correlation" | "log2_range" | "q_value" | "q_time" | "q_condition" | "q_interaction" | "log2_fold_change" | "peak_time" | "half_time" | "peak_condition" | "response" | "flag") | null;
+            sort?: ("gene" | "symbol" | "cluster" | "posterior" | "correlation" | "log2_range" | "q_value" | "q_time" | "q_condition" | "q_interaction" | "log2_fold_change" | "peak_time" | "half_time" | "peak_condition" | "response" | "flag" | "stability") | null;
             /**
              * Descending
              * @default false
@@ -2414,6 +2439,11 @@ export interface components {
             response: ("transient" | "sustained") | null;
             /** Flag */
             flag: string | null;
+            /**
+             * Stability
+             * @description How often it returns to its cluster in repeats.
+             */
+            stability: number | null;
         };
         /** GeneStability */
         GeneStability: {
@@ -2711,10 +2741,16 @@ export interface components {
             model?: ("pattern" | "fold-change" | "level" | "gaussian") | null;
             /**
              * Number of clusters
-             * @description A number such as 4, a range such as 2-6, or auto, which goes on to 20 at most while new patterns turn up.
+             * @description A number such as 4, a range such as 2-6, or auto, which goes on to 20 at most while new patterns turn up and repeat.
              * @default auto
              */
             clusters?: string | number;
+            /**
+             * Least stability
+             * @description The recommended fit's clusters overlap this much with a simulated repeat of the experiment, weighted by size. 0 skips stability and leaves the choice to BIC, which always chooses for level.
+             * @default 0.7
+             */
+            min_stability?: number;
             /**
              * Most alike that two clusters may be
              * @description A fit in which two curves correlate above this is not recommended. Lower it for fewer, broader clusters.
@@ -3306,10 +3342,16 @@ export interface components {
             model?: ("pattern" | "fold-change" | "level" | "gaussian") | null;
             /**
              * Number of clusters
-             * @description A number such as 4, a range such as 2-6, or auto, which goes on to 20 at most while new patterns turn up.
+             * @description A number such as 4, a range such as 2-6, or auto, which goes on to 20 at most while new patterns turn up and repeat.
              * @default auto
              */
             clusters?: string | number;
+            /**
+             * Least stability
+             * @description The recommended fit's clusters overlap this much with a simulated repeat of the experiment, weighted by size. 0 skips stability and leaves the choice to BIC, which always chooses for level.
+             * @default 0.7
+             */
+            min_stability?: number;
             /**
              * Most alike that two clusters may be
              * @description A fit in which two curves correlate above this is not recommended. Lower it for fewer, broader clusters.
@@ -3569,10 +3611,16 @@ export interface components {
             model?: ("pattern" | "fold-change" | "level" | "gaussian") | null;
             /**
              * Number of clusters
-             * @description A number such as 4, a range such as 2-6, or auto, which goes on to 20 at most while new patterns turn up.
+             * @description A number such as 4, a range such as 2-6, or auto, which goes on to 20 at most while new patterns turn up and repeat.
              * @default auto
              */
             clusters?: string;
+            /**
+             * Least stability
+             * @description The recommended fit's clusters overlap this much with a simulated repeat of the experiment, weighted by size. 0 skips stability and leaves the choice to BIC, which always chooses for level.
+             * @default 0.7
+             */
+            min_stability?: number;
             /**
              * Most alike that two clusters may be
              * @description A fit in which two curves correlate above this is not recommended. Lower it for fewer, broader clusters.
@@ -3754,7 +3802,7 @@ export interface components {
             n_resamples: number;
             /**
              * Clusters
-             * @description Empty until the study is done.
+             * @description The analysis's own scores, if they are of so many refits; else empty until the study is done.
              */
             clusters: components["schemas"]["ClusterStability"][];
         };
@@ -6541,8 +6589,10 @@ export interface operations {
                 cluster?: number | null;
                 show?: "all" | "clustered" | "set-aside" | "misfit";
                 min_posterior?: number;
+                /** @description 0.9 leaves the core genes. */
+                min_stability?: number;
                 /** @description By default, the order of the upload, with exact matches first. */
-                sort?: ("gene" | "symbol" | "cluster" | "posterior" | "correlation" | "log2_range" | "q_value" | "q_time" | "q_condition" | "q_interaction" | "log2_fold_change" | "peak_time" | "half_time" | "peak_condition" | "response" | "flag") | null;
+                sort?: ("gene" | "symbol" | "cluster" | "posterior" | "correlation" | "log2_range" | "q_value" | "q_time" | "q_condition" | "q_interaction" | "log2_fold_change" | "peak_time" | "half_time" | "peak_condition" | "response" | "flag" | "stability") | null;
                 descending?: boolean;
                 /** @description tsv and ids (one to a line) give every match, without paging. */
                 format?: "json" | "tsv" | "ids";
