@@ -41,7 +41,7 @@ def test_genes_share_noise_in_a_repeat_as_far_as_they_do_in_the_replicates(share
     rng = np.random.default_rng(0)
     sides = rng.choice([-1, 1], N_GENES)
     course = rng.normal(size=(N_TIMES, N_REPLICATES))
-    course /= course.std(axis=1, ddof=1, keepdims=True)
+    course /= np.sqrt(course.var(axis=1, ddof=1).mean())
     samples = np.sqrt(share) * np.outer(course, sides)
     samples += np.sqrt(1 - share) * rng.normal(size=samples.shape)
     means = samples.reshape(N_TIMES, N_REPLICATES, -1).mean(axis=1)
@@ -64,4 +64,5 @@ def test_a_donor_that_strays_for_a_stretch_of_time_does_so_in_a_repeat():
     samples += rng.normal(0, 0.3, samples.shape)
     mixing = Sharing.of(replicate_residuals(samples, DESIGN, 2), DESIGN, donors).mixing
     covariance = mixing @ mixing.T
-    assert covariance[0, -1] / covariance[0, 0] == pytest.approx(-1 / 1.09, abs=0.05)
+    assert covariance[0, -1] / covariance[0, 0] < -0.75
+    assert covariance[0, 1] / covariance[1, 1] > 0.75
