@@ -143,6 +143,10 @@ _WORDING = {
     "stability of noise": _STABILITY + "that was independent between genes.",
     "stability without replicates": "Without replicates, stability is estimated from the noise "
     "alone. It leaves out what varies between samples as a whole, and may be too high.",
+    "subclusters": "Each cluster was divided into sub-clusters wherever a gap parted its genes. "
+    "Its largest part was then cut by k-means into as many slices, up to {most}, as came back "
+    "within it in the refits, or else into two if those did better than noise. A sub-cluster's "
+    "stability is its overlap with the most similar one when each refit was divided likewise.",
     "other refits": "The stabilities of this fit's clusters and genes are from {refits} instead.",
     # The reason for a recommendation.
     "nothing changes": "There is no change over time: no more genes pass the test than chance "

@@ -17,3 +17,9 @@ def listed(items: Iterable[object], most: int = 6) -> str:
 
 def shortened(text: str, most: int = 120) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def joined(items: Iterable[object]) -> str:
+    """Such as "1, 2 and 3"."""
+    *first, last = map(str, items)
+    return f"{', '.join(first)} and {last}" if first else last

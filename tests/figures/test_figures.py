@@ -89,7 +89,7 @@ def test_imputed_points_are_open(experiment, result, fit):
     assert [x for trace in panel["data"] if "marker" in trace for x in trace["x"]] == [4]
     points = [trace for trace in gene_figure(imputed, fit, row)["data"] if "marker" in trace]
     assert [x for trace in points if "open" in trace["marker"]["symbol"] for x in trace["x"]] == [4]
-    place = gene_order(fit).tolist().index(0)
+    place = gene_order(result, fit).tolist().index(0)
     cells, *_, rings = validated(heatmap_figure(imputed, fit, start=place, stop=place + 9))["data"]
     assert (rings["x"], rings["y"]) == ([3], [place + 0.5])
     assert cells["text"][0][3].endswith("1 imputed")

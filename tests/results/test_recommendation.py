@@ -72,7 +72,7 @@ def test_stability_is_in_the_tables_unasked_and_is_that_of_the_study(study, anal
     asked, skipped = analysis.with_stability(), tempomix.fit(*study[:2], min_stability=0)
     pd.testing.assert_frame_equal(asked.clusters, analysis.clusters)
     pd.testing.assert_frame_equal(asked.genes, analysis.genes, check_like=True)
-    for name, added in {"genes": 1, "clusters": 5, "bic": 1}.items():
+    for name, added in {"genes": 2, "clusters": 5, "bic": 1}.items():
         columns = list(analysis.table(name))
         assert columns[:-added] == list(skipped.with_clusters(4).table(name))
         assert columns[-added] == "stability"

@@ -72,7 +72,7 @@ class Findings:
             if any(texts.values()):
                 table[column] = [texts.get(cluster, "") for cluster in table["cluster"]]
         responses = pd.DataFrame(cluster_responses(self.result, self.fit))
-        return pd.concat([table, *self._columns_for("clusters").values(), responses], axis=1)
+        return pd.concat([table, responses, *self._columns_for("clusters").values()], axis=1)
 
     @property
     def fold_changes(self) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""All clustered genes as a heatmap, in order of cluster and then of posterior."""
+"""All clustered genes as a heatmap, in order of cluster and sub-cluster."""
 
 from typing import Any
 
@@ -20,8 +20,11 @@ from tempomix.figures.theme import (
 )
 from tempomix.figures.time_axis import TimeAxis
 from tempomix.models.model import ScaleName
+from tempomix.results.grouping import grouping_of
+from tempomix.results.responses import gene_responses
 from tempomix.results.result import Fit, Result
 from tempomix.results.scales import on_scale
+from tempomix.results.subclusters import subclusters_of
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.design import SHARED
 
@@ -31,10 +34,17 @@ MOST_BANDS = 520
 """About one for each pixel. With more genes than this in view, a band is the mean of a few."""
 
 
-def gene_order(fit: Fit) -> IntArray:
-    """Positions in the fit, from the top of the heatmap down. Unassigned genes come last."""
-    labels = fit.labels
-    return np.lexsort((-fit.top_posteriors, labels, labels == 0))
+def gene_order(result: Result, fit: Fit) -> IntArray:
+    """Positions in the fit, from the top of the heatmap down. Unassigned genes come last.
+
+    The genes of a continuum are in order of timing, and the others with the surest first.
+    """
+    labels, ranks = fit.labels, -fit.top_posteriors
+    if found := subclusters_of(result, fit):
+        timing = gene_responses(result, fit)["half_time"].to_numpy()[result.prepared.rows]
+        labels = found.labels
+        ranks = np.where(np.append(False, found.is_slice)[labels], timing, ranks)
+    return np.lexsort((ranks, labels, labels == 0))
 
 
 def heatmap_figure(
@@ -46,7 +56,7 @@ def heatmap_figure(
     names: traces.ClusterNames | None = None,
 ) -> Figure:
     """The genes from `start` to `stop` of the order. `customdata` is a single gene's row, or -1."""
-    order = gene_order(fit)
+    order = gene_order(result, fit)
     start = min(start, len(order) - 1)
     shown = order[start : None if stop is None else max(stop, start + 1)]
     labels, rows = fit.labels[shown], result.prepared.rows[shown]
@@ -55,9 +65,11 @@ def heatmap_figure(
     if measure.is_log:
         values, title = np.log2(traces.floored(values, True)), f"log2 {title}"
 
-    # No band crosses from one cluster to the next.
+    # No band crosses from one cluster or sub-cluster to the next.
+    finest = grouping_of(result, fit, subclusters=fit.stability is not None)
     firsts = np.flatnonzero(np.diff(labels, prepend=-1))
-    bands = np.union1d(firsts, np.arange(0, len(shown), -(-len(shown) // MOST_BANDS)))
+    finer = np.flatnonzero(np.diff(finest.labels[shown], prepend=-1))
+    bands = np.union1d(finer, np.arange(0, len(shown), -(-len(shown) // MOST_BANDS)))
     sizes = np.diff(bands, append=len(shown))
     with np.errstate(invalid="ignore"):
         means = np.add.reduceat(np.nan_to_num(values[shown]), bands) / np.add.reduceat(
@@ -86,26 +98,27 @@ def heatmap_figure(
         **_colors(values, title, diverges=scale != "counts"),
     }
 
-    edges = start + np.r_[firsts, len(shown)]
-    middles = (edges[:-1] + edges[1:]) / 2
-    has_room = np.diff(middles, prepend=-np.inf) > len(shown) / 52
+    edges, finer_edges = start + np.r_[firsts, len(shown)], start + np.r_[finer, len(shown)]
+    finer_names = np.array(["", *finest.names])[finest.labels[shown][finer]]
+    on_the_right = (
+        {"tickvals": start + bands + 0.5, "ticktext": genes}
+        if len(shown) <= MOST_NAMED
+        else _ticks(finer_edges, finer_names.tolist()) | {"showticklabels": bool(fit.stability)}
+    )
     y = _bare(
         domain=[0, 0.91],
         range=[edges[-1], edges[0]],
         fixedrange=False,
         anchor="x2",
         ticklabelstandoff=4,
-        tickvals=middles[has_room],
-        ticktext=[_name(cluster, names) for cluster in labels[firsts][has_room]],
+        **_ticks(edges, [_name(cluster, names) for cluster in labels[firsts]]),
     )
     gene_names = _bare(
         overlaying="y",
         range=y["range"],
         side="right",
         ticklabelstandoff=4,
-        showticklabels=len(shown) <= MOST_NAMED,
-        tickvals=start + bands + 0.5,
-        ticktext=genes,
+        **on_the_right,
     )
     cluster_bar = _bar([cluster_color(cluster) for cluster in labels[firsts]], vertical=True)
     design_bars, design_layout = _design_bars(result)
@@ -117,10 +130,17 @@ def heatmap_figure(
         yaxis=y,
         yaxis4=gene_names,
         **design_layout,
-        shapes=_dividers(result, edges[1:-1]),
+        shapes=_dividers(result, edges[1:-1], np.setdiff1d(finer_edges, edges)),
         margin={"l": 80, "r": 36, "t": 8, "b": 96},
         height=700,
     )
+
+
+def _ticks(edges: IntArray, texts: list[str]) -> dict[str, Any]:
+    """In the middle of each block that has room for its text."""
+    middles = (edges[:-1] + edges[1:]) / 2
+    kept = np.flatnonzero(np.diff(middles, prepend=-np.inf) > (edges[-1] - edges[0]) / 52)
+    return {"tickvals": middles[kept], "ticktext": [texts[block] for block in kept]}
 
 
 def _name(cluster: int, names: traces.ClusterNames | None) -> str:
@@ -216,12 +236,19 @@ def _design_bars(result: Result) -> tuple[list[Trace], dict[str, Any]]:
     return bars, entries
 
 
-def _dividers(result: Result, cluster_edges: IntArray) -> list[dict[str, Any]]:
+def _dividers(result: Result, edges: IntArray, finer_edges: IntArray) -> list[dict[str, Any]]:
     conditions = result.prepared.layout.design.group_conditions
-    across = [{"xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y} for y in cluster_edges.tolist()]
+    across = [
+        {"xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y} | _white(width)
+        for width, heights in ((2, edges), (0.75, finer_edges))
+        for y in heights.tolist()
+    ]
     down = [
-        {"yref": "paper", "y0": 0, "y1": 1, "x0": x + 0.5, "x1": x + 0.5}
+        {"yref": "paper", "y0": 0, "y1": 1, "x0": x + 0.5, "x1": x + 0.5} | _white(2)
         for x in np.flatnonzero(np.diff(conditions)).tolist()
     ]
-    white = {"type": "line", "line": {"color": "white", "width": 2}}
-    return [white | ends for ends in across + down]
+    return across + down
+
+
+def _white(width: float) -> dict[str, Any]:
+    return {"type": "line", "line": {"color": "white", "width": width}}

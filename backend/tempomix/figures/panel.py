@@ -9,6 +9,7 @@ from tempomix.figures import traces
 from tempomix.figures.theme import INK, MUTED, Trace, cluster_color, escape, mix, translucent
 from tempomix.figures.time_axis import Spacing, TimeAxis, condition_dash
 from tempomix.models.model import ScaleName
+from tempomix.results.grouping import grouping_of, stable_genes
 from tempomix.results.result import Fit, Result
 from tempomix.results.scales import on_scale, samples_on_scale
 from tempomix.stats.arrays import FloatArray, IntArray
@@ -25,21 +26,26 @@ class PanelOptions(BaseModel):
     conditions: Literal["overlaid", "apart"] = "overlaid"
     replicates: bool = Field(False, description="Show each sample's mean of the genes as a dot.")
     min_posterior: float = Field(0, ge=0, le=1, description="Leave out less certain genes.")
+    min_stability: float = Field(0, ge=0, le=1, description="0.9 leaves the core genes.")
     gene: int | None = Field(None, ge=0, description="The row of a gene to mark.")
     genes: list[str] | None = Field(None, description="Ids or symbols of genes to mark.")
 
 
 class PanelPainter:
-    """Draws the panels of one fit."""
+    """Draws the panels of one fit, which count from 1. A sub-cluster's has no fitted curve."""
 
-    def __init__(self, result: Result, fit: Fit, options: PanelOptions) -> None:
+    def __init__(
+        self, result: Result, fit: Fit, options: PanelOptions, subclusters: bool = False
+    ) -> None:
         self.result, self.fit, self.options = result, fit, options
         self.design, self.rows = result.prepared.layout.design, result.prepared.rows
         self.time_axis = TimeAxis.of(result, options.spacing)
         self.scale = on_scale(result, options.scale)
         self.values = traces.floored(self.scale.values, self.scale.is_log)
-        self.labels = fit.labels
+        self.labels, self.clusters, self.names = grouping_of(result, fit, subclusters)
+        self.draws_fit = self.scale.has_fit and not subclusters
         self.is_certain = fit.top_posteriors >= options.min_posterior
+        self.is_certain &= stable_genes(fit, options.min_stability)
         self.is_listed = np.isin(
             self.rows, result.experiment.rows_of(options.genes)[0] if options.genes else []
         )
@@ -57,7 +63,7 @@ class PanelPainter:
         if self.scale.has_fit:
             shown += [traces.floored(self.fit.curves, self.scale.is_log).ravel()]
         if self.samples is not None:
-            sharing = range(1, self.fit.n_clusters + 1) if self.shares_axis else [cluster]
+            sharing = range(1, len(self.names) + 1) if self.shares_axis else [cluster]
             shown += [self._sample_means(self.samples, other) for other in sharing]
         return float(np.nanmin(np.concatenate(shown))), float(np.nanmax(np.concatenate(shown)))
 
@@ -67,9 +73,10 @@ class PanelPainter:
         listed = _spread(np.flatnonzero(inside & self.is_listed), MOST_LINES)
         listed_width = 1.5 if len(listed) <= 10 else 0.75
         chosen = np.flatnonzero(inside & (self.rows == self.options.gene))
+        own_color = cluster_color(int(self.clusters[cluster - 1]))
         behind, curves, dots, marked = (list[Trace]() for _ in range(4))
         for order, condition in enumerate(conditions):
-            color, dash = MUTED if order else cluster_color(cluster), condition_dash(order)
+            color, dash = MUTED if order else own_color, condition_dash(order)
             behind = self._members(members, condition, color) + behind
             curves = self._curve(cluster, members, condition, color, dash) + curves
             dots = self._dots(cluster, condition, color, order) + dots
@@ -113,7 +120,7 @@ class PanelPainter:
         self, cluster: int, members: IntArray, condition: int, color: str, dash: str
     ) -> list[Trace]:
         color, band = mix(color, 0, 0.35), []
-        if self.scale.has_fit:
+        if self.draws_fit:
             points = traces.trajectory(self.result, self.fit, cluster, condition)
             x = self.time_axis.positions(points["time"])
             y, lower, upper = (

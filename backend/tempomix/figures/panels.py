@@ -1,5 +1,6 @@
 """The trajectory panels: one for each cluster, alone or all together."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from tempomix.figures.grid import SubplotGrid, caption, placed
 from tempomix.figures.panel import PanelOptions, PanelPainter
 from tempomix.figures.theme import INK, MUTED, Figure, Trace, escape, figure
 from tempomix.figures.time_axis import condition_dash
+from tempomix.results.grouping import require_subclusters
 from tempomix.results.result import Fit, Result
 
 
@@ -21,22 +23,43 @@ def panels_figure(
 ) -> Figure:
     """Every cluster's panel under its title, for a paper or a notebook."""
     painter = PanelPainter(result, fit, options or PanelOptions())
-    n_plots = len(_condition_groups(painter))
-    across = 2 if fit.n_clusters == 4 else 3 if fit.n_clusters <= 9 else 4
-    across = min(fit.n_clusters, across if n_plots == 1 else max(1, 4 // n_plots))
+    facts = {n: f"proportion {share:.3f}" for n, share in enumerate(fit.proportions, 1)}
+    return _titled(painter, facts, lambda n, longest: traces.cluster_title(n, names, longest))
+
+
+def subclusters_figure(
+    result: Result, fit: Fit, cluster: int | None = None, options: PanelOptions | None = None
+) -> Figure:
+    """The panels of one cluster's sub-clusters, or else of all. The bold line is the median."""
+    _require_cluster(fit, 1 if cluster is None else cluster)
+    found = require_subclusters(result, fit)
+    painter = PanelPainter(result, fit, options or PanelOptions(), subclusters=True)
+    facts = {
+        n: f"stability {stability:.2f}"
+        for n, (parent, stability) in enumerate(zip(found.parents, found.stability, strict=True), 1)
+        if cluster in (None, parent)
+    }
+    return _titled(painter, facts, lambda n, _: f"Sub-cluster {painter.names[n - 1]}")
+
+
+def _titled(
+    painter: PanelPainter, facts: dict[int, str], title_of: Callable[[int, int], str]
+) -> Figure:
+    """The panels that `facts` lists. A title is made from the number and the room for letters."""
+    n_panels, n_plots = len(facts), len(_condition_groups(painter))
+    across = 2 if n_panels == 4 else 3 if n_panels <= 9 else 4
+    across = min(n_panels, across if n_plots == 1 else max(1, 4 // n_plots))
     n_columns = across * n_plots
     width = max(150, min(420, 630 / n_columns - 32))
-    grid = SubplotGrid(
-        -(-fit.n_clusters // across), n_columns, width, min(200, 0.75 * width), 32, 68
-    )
-    data, layout = _draw(painter, list(range(1, fit.n_clusters + 1)), grid)
-    for index, proportion in enumerate(fit.proportions):
-        size = f"{np.sum(painter.labels == index + 1):,} genes, proportion {proportion:.3f}"
-        title = traces.cluster_title(index + 1, names, longest=int(width * n_plots / 7.5))
+    grid = SubplotGrid(-(-n_panels // across), n_columns, width, min(200, 0.75 * width), 32, 68)
+    data, layout = _draw(painter, list(facts), grid)
+    for index, (panel, fact) in enumerate(facts.items()):
+        size = f"{np.sum(painter.labels == panel):,} genes, {fact}"
+        title = title_of(panel, int(width * n_plots / 7.5))
         text = f"<b>{title}</b><br><span style='font-size:10px;color:{MUTED}'>{size}</span>"
         layout["annotations"].append(caption(text, index * n_plots))
 
-    key = _condition_key(result) if n_plots == 1 else []
+    key = _condition_key(painter.result) if n_plots == 1 else []
     margin = {"l": 56, "r": 12, "t": 40, "b": 70 if key else 46}
     return figure(
         data + key,
@@ -51,8 +74,7 @@ def panels_figure(
 
 def panel_figure(result: Result, fit: Fit, cluster: int, options: PanelOptions) -> Figure:
     """One cluster's panel, without a title."""
-    if not 1 <= cluster <= fit.n_clusters:
-        raise InputError(f"This fit has clusters 1 to {fit.n_clusters}.")
+    _require_cluster(fit, cluster)
     painter = PanelPainter(result, fit, options)
     n_plots = len(_condition_groups(painter))
     grid = SubplotGrid(1, n_plots, 220 if n_plots == 1 else 180, 1, 14)
@@ -67,6 +89,11 @@ def panel_figure(result: Result, fit: Fit, cluster: int, options: PanelOptions) 
         showlegend=False,
         dragmode=False,
     )
+
+
+def _require_cluster(fit: Fit, cluster: int) -> None:
+    if not 1 <= cluster <= fit.n_clusters:
+        raise InputError(f"This fit has clusters 1 to {fit.n_clusters}.")
 
 
 def _condition_groups(painter: PanelPainter) -> list[list[int]]:

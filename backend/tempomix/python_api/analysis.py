@@ -100,6 +100,10 @@ class Analysis(Findings):
         return self.table("normality")
 
     @property
+    def subclusters(self) -> pd.DataFrame:
+        return self.table("subclusters")
+
+    @property
     def stability(self) -> Stability | None:
         return self.outcomes.get(STABILITY)
 
@@ -146,7 +150,7 @@ class Analysis(Findings):
         """With `enrichment`, from a GMT file or a two-column table (a path or a DataFrame),
         or from a dict that gives each set's genes.
 
-        The options are background, min_set_size, max_set_size and fdr.
+        The options are background, min_set_size, max_set_size, fdr, subclusters and core.
         """
         if isinstance(gene_sets, Mapping):
             pairs = [(name, gene) for name, genes in gene_sets.items() for gene in genes]

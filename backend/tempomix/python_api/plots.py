@@ -11,7 +11,7 @@ from tempomix.figures.gene import gene_figure
 from tempomix.figures.heatmap import heatmap_figure
 from tempomix.figures.overview import overview_figure
 from tempomix.figures.panel import PanelOptions
-from tempomix.figures.panels import panels_figure
+from tempomix.figures.panels import panels_figure, subclusters_figure
 from tempomix.figures.time_axis import Spacing
 from tempomix.models.model import ScaleName
 from tempomix.studies.diagnostics.figures import mean_variance_figure, starts_figure, trace_figure
@@ -31,9 +31,15 @@ class Plots:
         self._findings, self._result, self._fit = findings, findings.result, findings.fit
 
     def panels(self, **options: Any) -> "Figure":
-        """Options: scale, spacing, style, conditions, replicates, min_posterior and genes."""
+        """Options: scale, spacing, style, conditions, replicates, min_posterior, min_stability and
+        genes."""
         chosen = checked(PanelOptions, options)
         return shown(panels_figure(self._result, self._fit, chosen, self._findings.names))
+
+    def subclusters(self, cluster: int | None = None, **options: Any) -> "Figure":
+        """Those of one cluster, or else all, with the options of `panels`."""
+        chosen = checked(PanelOptions, options)
+        return shown(subclusters_figure(self._result, self._fit, cluster, chosen))
 
     def overview(self, spacing: Spacing = "real") -> "Figure":
         """All fitted curves on one plot."""

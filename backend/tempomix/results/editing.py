@@ -19,12 +19,14 @@ from tempomix.results.peaks import peak_order
 from tempomix.results.provenance import band_method
 from tempomix.results.repeats import SimulatedRepeats
 from tempomix.results.result import Edit, Fit, Recommendation, Result
+from tempomix.results.subclusters import with_subclusters
 from tempomix.stats.arrays import FloatArray
 from tempomix.stats.mixture.driver import Optimizer, Step, Stopping
 from tempomix.stats.mixture.family import Mixture, as_proportions, expect, from_memberships
 from tempomix.stats.mixture.partitions import memberships_of, split
 from tempomix.stats.mixture.starts import Trial
 from tempomix.stats.numerics.threads import single_threaded_blas
+from tempomix.wording import joined
 
 _FEWEST_GENES_TO_SPLIT = 4
 
@@ -48,7 +50,7 @@ def edit_of(fit: Fit, merge: list[int], split: int | None) -> Edit:
 def edit_in_words(edit: Edit) -> str:
     if edit.split:
         return f"cluster {edit.split} of {edit.n_clusters} split"
-    return f"clusters {_and(edit.merge)} of {edit.n_clusters} merged"
+    return f"clusters {joined(edit.merge)} of {edit.n_clusters} merged"
 
 
 @single_threaded_blas()
@@ -74,21 +76,22 @@ def apply_edit(result: Result, edit: Edit, checkpoint: Callable[[], None] = lamb
         cluster_ids=tuple(ids[cluster] for cluster in order),
         methods=tuple(dict.fromkeys([*methods, *later])),
     )
-    if parent.stability:
-        repeats = SimulatedRepeats(result.prepared, result.values, settings, checkpoint)
-        fit = repeats.assessed(candidate, fit)
     changed = [edit.split, len(order)] if edit.split else edit.merge[:1]
     numbers = sorted(np.argsort(order)[np.subtract(changed, 1)] + 1)
-    clusters = f"cluster{'s' * bool(edit.split)} {_and(numbers)}"
+    clusters = f"cluster{'s' * bool(edit.split)} {joined(numbers)}"
     note = Note.of("edit", edit=edit_in_words(edit), clusters=clusters, n_clusters=fit.n_clusters)
     reason = " ".join([note.text, *(f"Take care: {flaw}." for flaw in fit.score.flaws)])
-    return replace(
+    edited = replace(
         result,
         notes=(*result.notes, note),
         fits=(fit,),
         recommendation=Recommendation(fit=0, best_bic=0, reason=reason),
         edits=(*result.edits, edit),
     )
+    if not parent.stability:
+        return edited
+    repeats = SimulatedRepeats(result.prepared, result.values, settings, checkpoint)
+    return with_subclusters(replace(edited, fits=(repeats.assessed(candidate, fit),)), repeats)
 
 
 def _cluster_ids(parent: Fit, edit: Edit, posteriors: FloatArray, new_id: str) -> list[str]:
@@ -144,8 +147,3 @@ def _merged(memberships: FloatArray, clusters: list[int]) -> FloatArray:
     rows = np.array(clusters, dtype=int) - 1
     memberships[rows[:1]] = memberships[rows].sum(axis=0)
     return np.delete(memberships, rows[1:], axis=0)
-
-
-def _and(numbers: list[int]) -> str:
-    *first, last = map(str, numbers)
-    return f"{', '.join(first)} and {last}" if first else last

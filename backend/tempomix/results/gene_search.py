@@ -13,6 +13,7 @@ from tempomix.results.agreement import agreement
 from tempomix.results.response_filter import Response, ResponseFilter
 from tempomix.results.responses import gene_responses
 from tempomix.results.result import Fit, Result
+from tempomix.results.subclusters import gene_subclusters
 from tempomix.results.tables import UNASSIGNED
 from tempomix.stats.arrays import IntArray
 
@@ -21,7 +22,7 @@ _SET_ASIDE = -1
 SortKey = Literal[
     "gene", "symbol", "cluster", "posterior", "correlation", "log2_range", "q_value",
     "q_time", "q_condition", "q_interaction", "log2_fold_change", "peak_time", "half_time",
-    "peak_condition", "response", "flag", "stability",
+    "peak_condition", "response", "flag", "stability", "subcluster",
 ]  # fmt: skip
 
 
@@ -29,6 +30,7 @@ class GeneFilter(ResponseFilter):
     search: str = Field("", max_length=200, description="Part of an id or a symbol.")
     genes: list[str] | None = Field(None, description="Only these ids or symbols.")
     cluster: int | None = Field(None, ge=0, description="0 is the noise component.")
+    subcluster: str | None = Field(None, max_length=10, description="Such as 3a.")
     show: Literal["all", "clustered", "set-aside", "misfit"] = "all"
     min_posterior: float = Field(0, ge=0, le=1)
     min_stability: float = Field(0, ge=0, le=1, description="0.9 leaves the core genes.")
@@ -60,6 +62,7 @@ class GeneRow(BaseModel):
     response: Response | None = Field(description="Null unless it was found to change over time.")
     flag: str | None
     stability: float | None = Field(description="How often it returns to its cluster in repeats.")
+    subcluster: str | None
 
 
 class Matches(NamedTuple):
@@ -99,6 +102,8 @@ class GeneIndex:
         sizes = np.bincount(clusters[~np.isnan(clusters)].astype(int))
         if wanted.cluster is not None:
             rows = rows[clusters == wanted.cluster]
+        if wanted.subcluster:
+            rows = rows[self._column("subcluster", rows) == wanted.subcluster.lower()]
         if wanted.sort:
             rows = self._sorted(rows, wanted.sort, wanted.descending)
         by_cluster = {cluster: size for cluster, size in enumerate(sizes.tolist()) if size}
@@ -135,6 +140,8 @@ class GeneIndex:
                 return experiment.genes[header].take(rows) if header else np.full(len(rows), np.nan)
             case "q_value":
                 return prepared.q_values[rows]
+            case "subcluster":
+                return gene_subclusters(self.result, fit).take(rows)
             case "log2_range":
                 by_group = prepared.profiles[rows].T.copy()  # the long axis reduces faster
                 return np.fmax.reduce(by_group) - np.fmin.reduce(by_group)

@@ -28,7 +28,7 @@ _STARTS = {
 }
 _REPLICATES = (
     "They hold the variation between replicates, and allow for the noise that a cluster gathers "
-    "in choosing its genes."
+    "in choosing its members."
 )
 _NO_REPLICATES = (
     "With no replicates they leave out the variation between samples, so a repeat of the "

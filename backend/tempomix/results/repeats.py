@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -39,6 +40,7 @@ class SimulatedRepeats:
         self._prepared, self._settings, self._checkpoint = prepared, settings, checkpoint
         self._simulator = Simulator(*measure(prepared, values), relative_noise)
         self._kept: dict[tuple[str | None, int], Family] = {}
+        self._refits: dict[tuple[str | None, int, int], IntArray] = {}
 
     def assessed(self, candidate: Candidate, fit: Fit) -> Fit:
         """The fit with its stability."""
@@ -51,35 +53,22 @@ class SimulatedRepeats:
             methods=tuple(dict.fromkeys([*fit.methods, method])),
         )
 
-    def recovery(
-        self, candidate: Candidate, labels: IntArray, n_clusters: int, genes: IntArray | None = None
-    ) -> Recovery:
-        """Of a partition of `genes`, which are positions in `Prepared.rows`, or else of all."""
+    def recovery(self, candidate: Candidate, labels: IntArray, n_clusters: int) -> Recovery:
+        refits = parallel_map(partial(self.labels, candidate, n_clusters), range(N_REFITS))
+        return recovery(labels, refits, n_clusters, self._prepared.shaping)
 
-        def labels_in(number: int) -> IntArray:
-            return self.labels(candidate, n_clusters, number, genes)
+    def labels(self, candidate: Candidate, n_clusters: int, number: int) -> IntArray:
+        """After a fresh fit to one repeat."""
+        key = candidate.covariance, n_clusters, number
+        if key not in self._refits:
+            family, shaping = self.family(candidate, number), self._prepared.shaping
+            rng = np.random.default_rng([self._settings.seed, number, n_clusters])
+            mixture = refit(family, shaping, n_clusters, rng, self._checkpoint)
+            self._refits[key] = likeliest_labels(family, mixture)
+        return self._refits[key]
 
-        refits = parallel_map(labels_in, range(N_REFITS))
-        return recovery(labels, refits, n_clusters, self._shaping(genes))
-
-    def labels(
-        self, candidate: Candidate, n_clusters: int, number: int, genes: IntArray | None = None
-    ) -> IntArray:
-        """After a fresh fit to one repeat of these genes, or else of all that were clustered."""
-        family, shaping = self._family(candidate, number), self._shaping(genes)
-        if genes is not None:
-            family = family.subset(genes)
-        rng = np.random.default_rng([self._settings.seed, number, n_clusters])
-        return likeliest_labels(family, refit(family, shaping, n_clusters, rng, self._checkpoint))
-
-    def _shaping(self, genes: IntArray | None) -> IntArray:
-        """Positions among these genes: of those that shaped the fit or, if none did, of all."""
-        if genes is None:
-            return self._prepared.shaping
-        shapes = np.isin(genes, self._prepared.shaping)
-        return np.flatnonzero(shapes | ~shapes.any())
-
-    def _family(self, candidate: Candidate, number: int) -> Family:
+    def family(self, candidate: Candidate, number: int) -> Family:
+        """All clustered genes in one repeat."""
         key, prepared, settings = (candidate.covariance, number), self._prepared, self._settings
         if key in self._kept:
             return self._kept[key]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from cachetools import cached
 
-from tempomix.preparation.prepared import Status
+from tempomix.preparation.prepared import Prepared, Status
 from tempomix.results.agreement import agreement
 from tempomix.results.result import Fit, Result
 from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
@@ -48,12 +48,13 @@ def gene_responses(result: Result, fit: Fit) -> pd.DataFrame:
 
 
 def cluster_profiles(result: Result, fit: Fit) -> FloatArray:
-    """(n_clusters, n_groups) the mean centred log2 profile of the members; NaN if there are none.
+    """The fitted curves will not do for fold changes, as most models scale a gene's size away."""
+    return mean_profiles(result.prepared, fit.labels, fit.n_clusters)
 
-    The fitted curves will not do for fold changes, as most models scale each gene's size away.
-    """
-    prepared = result.prepared
-    members = (prepared.rows[fit.labels == cluster + 1] for cluster in range(fit.n_clusters))
+
+def mean_profiles(prepared: Prepared, labels: IntArray, n_labels: int) -> FloatArray:
+    """(n_labels, n_groups) the mean centred log2 profile of the members; NaN if there are none."""
+    members = (prepared.rows[labels == label + 1] for label in range(n_labels))
     return np.array([observed_mean(centered(prepared.profiles[own]), axis=0) for own in members])
 
 

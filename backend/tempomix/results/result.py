@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from string import ascii_lowercase
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from tempomix.models.model import Model
 from tempomix.models.registry import model_named
 from tempomix.notes import Note
 from tempomix.preparation.prepared import Prepared
-from tempomix.stats.arrays import FloatArray, IntArray
+from tempomix.stats.arrays import BoolArray, FloatArray, IntArray
 from tempomix.stats.mixture.driver import Step
 from tempomix.stats.mixture.family import Mixture
 from tempomix.stats.mixture.starts import Trial
@@ -48,6 +49,25 @@ class Score(BaseModel):
     """The clusters' predicted overlap with a repeat of the experiment, weighted by their size."""
 
 
+class Subclusters(NamedTuple):
+    """A finer partition, nested in a fit's clusters: in their order, and then by timing."""
+
+    labels: IntArray
+    """(n_clustered,) each gene's sub-cluster, from 1; 0 if it has no cluster."""
+    parents: IntArray
+    """(n_subclusters,) the cluster of each, from 1."""
+    stability: FloatArray
+    is_slice: BoolArray
+    """Whether it is one of the slices of a continuum, between which there is no gap."""
+    method: Note
+
+    @property
+    def names(self) -> list[str]:
+        """Such as 3a and 3b."""
+        letters = np.arange(len(self.parents)) - np.searchsorted(self.parents, self.parents)
+        return [f"{n}{ascii_lowercase[i]}" for n, i in zip(self.parents, letters, strict=True)]
+
+
 @dataclass(frozen=True, eq=False)
 class Fit:
     """One number of clusters. Clusters are in order of their peak; index 0 is cluster 1."""
@@ -71,6 +91,8 @@ class Fit:
     stability: Recovery | None = None
     """How each cluster and clustered gene comes back in simulated repeats, unless that was
     skipped."""
+    subclusters: Subclusters | None = None
+    """Only a recommended fit brings them. `subclusters_of` has those of any fit."""
 
     @property
     def n_clusters(self) -> int:

@@ -26,6 +26,7 @@ from tempomix.results.recommendation import most_worth_fitting, recommend
 from tempomix.results.repeats import SimulatedRepeats
 from tempomix.results.result import Fit, Result
 from tempomix.results.starting import Starter
+from tempomix.results.subclusters import with_subclusters
 from tempomix.stats.arrays import FloatArray
 from tempomix.stats.mixture.driver import Stopping, optimize
 from tempomix.stats.numerics.threads import abandon, executor, single_threaded_blas
@@ -64,7 +65,7 @@ def run_analysis(
     fits: tuple[Fit, ...] = ()
     fraction = _SHARE_OF_PREPARATION
     last = numbers[-1] if settings.cluster_range else min(_AUTO_AT_LEAST, numbers[-1])
-    with _fitting(built.candidates, prepared, values, settings) as begin:
+    with _fitting(built.candidates, prepared, values, settings) as (begin, repeats):
         for n_clusters in numbers:
             # Only what is sure to be wanted, as a fit of many genes can use every core itself.
             pending, *_ = [begin(n) for n in range(n_clusters, last + 1)]
@@ -83,6 +84,9 @@ def run_analysis(
             report(Progress(fraction, message, result))
             if n_clusters == last:
                 break
+        if repeats:
+            report(Progress(fraction, "Finding sub-clusters"))
+            result = with_subclusters(result, repeats)
     return result
 
 
@@ -109,7 +113,7 @@ def _imputed(experiment: Experiment, settings: Settings, report: Listener) -> Ex
 @contextmanager
 def _fitting(
     candidates: list[Candidate], prepared: Prepared, values: FloatArray, settings: Settings
-) -> Iterator[Callable[[int], list[Future[Fit]]]]:
+) -> Iterator[tuple[Callable[[int], list[Future[Fit]]], SimulatedRepeats | None]]:
     """Begins each candidate's fit of so many clusters, once. Any left at the end are stopped."""
     stopped = Event()
 
@@ -136,7 +140,7 @@ def _fitting(
         return begun[n_clusters]
 
     try:
-        yield begin
+        yield begin, repeats
     finally:
         stopped.set()
         abandon(task for tasks in begun.values() for task in tasks)

@@ -46,8 +46,7 @@ def recovery(
     jaccards, returns, together = [], [], []
     for refit in refits:
         table = cross_table(labels[counted], refit[counted], n_clusters, n_clusters)
-        sizes, shared = table.sum(axis=1)[1:, None], table[1:, 1:]
-        jaccard = shared / np.maximum(sizes + table.sum(axis=0)[1:] - shared, 1)
+        sizes, shared, jaccard = table.sum(axis=1)[1:, None], table[1:, 1:], _jaccard(table)
         jaccards.append(jaccard.max(axis=1))
         # Matched one to one, so that two halves which reunite do not both count as returned.
         partners = np.append(0, linear_sum_assignment(jaccard, maximize=True)[1] + 1)
@@ -56,6 +55,16 @@ def recovery(
         together.append(shares @ shares.T)
     gene_shares = np.where(labels > 0, np.mean(returns, axis=0), np.nan)
     return Recovery(np.array(jaccards), gene_shares, np.mean(together, axis=0), sizes[:, 0])
+
+
+def overlaps(first: IntArray, second: IntArray, n_first: int, n_second: int = 1) -> FloatArray:
+    """(n_first, n_second or more) the Jaccard similarity of each pair of clusters, from 1."""
+    return _jaccard(cross_table(first, second, n_first, int(second.max(initial=n_second))))
+
+
+def _jaccard(table: IntArray) -> FloatArray:
+    either = table.sum(axis=1, keepdims=True) + table.sum(axis=0) - table
+    return (table / np.maximum(either, 1))[1:, 1:]
 
 
 def cross_table(first: IntArray, second: IntArray, n_first: int, n_second: int) -> IntArray:

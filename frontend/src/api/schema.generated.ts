@@ -1483,6 +1483,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/subclusters": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Subclusters */
+        get: operations["list_subclusters"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/figures/subclusters/{cluster}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Draw Subclusters */
+        post: operations["draw_subclusters"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -2052,6 +2086,18 @@ export interface components {
              * @default 0.05
              */
             fdr?: number;
+            /**
+             * Subclusters
+             * @description Test the sub-clusters in place of the clusters.
+             * @default false
+             */
+            subclusters?: boolean;
+            /**
+             * Core
+             * @description Count only each cluster's core genes as its members.
+             * @default false
+             */
+            core?: boolean;
         };
         /** EnrichmentReport */
         EnrichmentReport: {
@@ -2134,6 +2180,8 @@ export interface components {
             set_size: number;
             /** Cluster Size */
             cluster_size: number;
+            /** Subcluster */
+            subcluster?: string | null;
         };
         /** FitDetails */
         FitDetails: {
@@ -2311,6 +2359,11 @@ export interface components {
              */
             cluster?: number | null;
             /**
+             * Subcluster
+             * @description Such as 3a.
+             */
+            subcluster?: string | null;
+            /**
              * Show
              * @default all
              * @enum {string}
@@ -2331,7 +2384,7 @@ export interface components {
              * Sort
              * @description By default, the order of the upload, with exact matches first.
              */
-            sort?: ("gene" | "symbol" | "cluster" | "posterior" | "correlation" | "log2_range" | "q_value" | "q_time" | "q_condition" | "q_interaction" | "log2_fold_change" | "peak_time" | "half_time" | "peak_condition" | "response" | "flag" | "stability") | null;
+            sort?: ("gene" | "symbol" | "cluster" | "posterior" | "correlation" | "log2_range" | "q_value" | "q_time" | "q_condition" | "q_interaction" | "log2_fold_change" | "peak_time" | "half_time" | "peak_condition" | "response" | "flag" | "stability" | "subcluster") | null;
             /**
              * Descending
              * @default false
@@ -2444,6 +2497,8 @@ export interface components {
              * @description How often it returns to its cluster in repeats.
              */
             stability: number | null;
+            /** Subcluster */
+            subcluster: string | null;
         };
         /** GeneStability */
         GeneStability: {
@@ -3053,6 +3108,12 @@ export interface components {
              * @default 0
              */
             min_posterior?: number;
+            /**
+             * Min Stability
+             * @description 0.9 leaves the core genes.
+             * @default 0
+             */
+            min_stability?: number;
             /**
              * Gene
              * @description The row of a gene to mark.
@@ -3868,6 +3929,39 @@ export interface components {
             n_parts: number;
             /** N Done */
             n_done: number;
+        };
+        /** Subcluster */
+        Subcluster: {
+            /** Subcluster */
+            subcluster: string;
+            /** Cluster */
+            cluster: number;
+            /** N Genes */
+            n_genes: number;
+            /**
+             * Stability
+             * @description Its predicted overlap with a repeat, up to 1.
+             */
+            stability: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "slice" | "distinct" | "whole";
+            /** Log2 Fold Change */
+            log2_fold_change: number | null;
+            /** Half Time */
+            half_time: number | null;
+        };
+        /** SubclusterList */
+        SubclusterList: {
+            /** Subclusters */
+            subclusters: components["schemas"]["Subcluster"][];
+            /**
+             * Sentences
+             * @description How each cluster divides.
+             */
+            sentences: string[];
         };
         /** Times */
         Times: {
@@ -5712,6 +5806,8 @@ export interface operations {
                 min_set_size?: number;
                 max_set_size?: number;
                 fdr?: number;
+                subclusters?: boolean;
+                core?: boolean;
             };
             header?: never;
             path: {
@@ -5767,6 +5863,8 @@ export interface operations {
                 min_set_size?: number;
                 max_set_size?: number;
                 fdr?: number;
+                subclusters?: boolean;
+                core?: boolean;
             };
             header?: never;
             path: {
@@ -5828,6 +5926,8 @@ export interface operations {
                 min_set_size?: number;
                 max_set_size?: number;
                 fdr?: number;
+                subclusters?: boolean;
+                core?: boolean;
             };
             header?: never;
             path: {
@@ -5883,6 +5983,8 @@ export interface operations {
                 min_set_size?: number;
                 max_set_size?: number;
                 fdr?: number;
+                subclusters?: boolean;
+                core?: boolean;
             };
             header?: never;
             path: {
@@ -6410,6 +6512,7 @@ export interface operations {
         parameters: {
             query?: {
                 cluster?: number | null;
+                subcluster?: string | null;
                 limit?: number;
                 /** @description The id of a collection. */
                 gene_sets?: string | null;
@@ -6417,6 +6520,8 @@ export interface operations {
                 min_set_size?: number;
                 max_set_size?: number;
                 fdr?: number;
+                subclusters?: boolean;
+                core?: boolean;
                 /** @description Names a Gaussian fit. */
                 covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
             };
@@ -6464,12 +6569,15 @@ export interface operations {
             query: {
                 cluster: number;
                 set: string;
+                subcluster?: string | null;
                 /** @description The id of a collection. */
                 gene_sets?: string | null;
                 background?: "expressed" | "clustered" | "all";
                 min_set_size?: number;
                 max_set_size?: number;
                 fdr?: number;
+                subclusters?: boolean;
+                core?: boolean;
                 /** @description Names a Gaussian fit. */
                 covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
             };
@@ -6522,6 +6630,8 @@ export interface operations {
                 min_set_size?: number;
                 max_set_size?: number;
                 fdr?: number;
+                subclusters?: boolean;
+                core?: boolean;
                 /** @description Names a Gaussian fit. */
                 covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
             };
@@ -6587,12 +6697,14 @@ export interface operations {
                 genes?: string[] | null;
                 /** @description 0 is the noise component. */
                 cluster?: number | null;
+                /** @description Such as 3a. */
+                subcluster?: string | null;
                 show?: "all" | "clustered" | "set-aside" | "misfit";
                 min_posterior?: number;
                 /** @description 0.9 leaves the core genes. */
                 min_stability?: number;
                 /** @description By default, the order of the upload, with exact matches first. */
-                sort?: ("gene" | "symbol" | "cluster" | "posterior" | "correlation" | "log2_range" | "q_value" | "q_time" | "q_condition" | "q_interaction" | "log2_fold_change" | "peak_time" | "half_time" | "peak_condition" | "response" | "flag" | "stability") | null;
+                sort?: ("gene" | "symbol" | "cluster" | "posterior" | "correlation" | "log2_range" | "q_value" | "q_time" | "q_condition" | "q_interaction" | "log2_fold_change" | "peak_time" | "half_time" | "peak_condition" | "response" | "flag" | "stability" | "subcluster") | null;
                 descending?: boolean;
                 /** @description tsv and ids (one to a line) give every match, without paging. */
                 format?: "json" | "tsv" | "ids";
@@ -8048,6 +8160,101 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_subclusters: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SubclusterList"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    draw_subclusters: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                cluster: number;
+                analysis_id: string;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PanelOptions"] | null;
+            };
+        };
         responses: {
             /** @description Successful Response */
             200: {

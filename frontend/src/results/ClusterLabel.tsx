@@ -9,13 +9,14 @@ export function Swatch({ color }: { color?: string }) {
 }
 
 /** A cluster as it is shown everywhere: its colour, its number and any name given to it. */
-export function ClusterLabel({ cluster }: { cluster: number }) {
+export function ClusterLabel(props: { cluster: number; subcluster?: string | null }) {
+  const { cluster, subcluster } = props;
   const summary = useClusters().data?.clusters[cluster - 1];
   return (
     <Group component="span" gap={6} wrap="nowrap" miw={0} maw={200}>
       <Swatch color={summary?.color ?? "var(--mantine-color-gray-5)"} />
       <Text span inherit truncate title={summary?.name}>
-        {cluster || "unassigned"}
+        {subcluster || cluster || "unassigned"}
         {summary?.name && ` · ${summary.name}`}
       </Text>
     </Group>

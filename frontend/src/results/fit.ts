@@ -55,6 +55,21 @@ export function useClusters() {
   return useClustersOf(analysis, score);
 }
 
+/** There are none where stability was skipped, and the query then never runs. */
+export function useSubclusters() {
+  const { params, score } = useFit();
+  return api.useQuery(
+    "get",
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/subclusters",
+    { params },
+    { staleTime: Infinity, enabled: hasStability(score) },
+  );
+}
+
+export function hasStability({ stability }: Score): boolean {
+  return typeof stability === "number";
+}
+
 /** As on the server: the recommended fit, or the one with so many clusters (the best, of several). */
 export function findFit(analysis: Analysis, nClusters?: number, covariance?: string | null) {
   return analysis.bic

@@ -12,6 +12,8 @@ export interface Selection {
   view?: string;
   fit?: { n_clusters: number; covariance?: string | null };
   cluster?: number;
+  /** Such as 3a. It goes with its cluster. */
+  subcluster?: string;
   /** A row of the upload, from 0, since ids may repeat. Selecting one opens its view. */
   gene?: number;
   /** Ids or symbols. */
@@ -28,10 +30,11 @@ export function toQuery(changes: Selection, shown: Selection["fit"]): Query {
       clusters: fit?.n_clusters,
       covariance: fit?.covariance,
       cluster: undefined,
+      subcluster: undefined,
       rows: undefined,
     }),
-    // The heatmap's zoom gives way to a new choice of cluster.
-    ...("cluster" in changes && { rows: undefined }),
+    // The heatmap's zoom and the sub-cluster give way to a new choice of cluster.
+    ...("cluster" in changes && { rows: undefined, subcluster: undefined }),
     // An old search must not hide the genes that have just been asked for.
     ...((genes || (view && "cluster" in changes)) && { search: undefined, show: undefined }),
     ...("genes" in changes && { genes: genes?.join("\n") }),
@@ -50,6 +53,7 @@ export function useSelection() {
     nClusters: number("clusters"),
     covariance: params.get("covariance"),
     cluster: number("cluster"),
+    subcluster: (params.has("cluster") && params.get("subcluster")) || undefined,
     gene: number("gene"),
     get genes() {
       return params.get("genes")?.split("\n");

@@ -13,7 +13,7 @@ from tempomix.io.gene_sets.sets import GeneSets
 from tempomix.notes import Note
 from tempomix.preparation.gene_tests import GeneTests
 from tempomix.preparation.prepared import BatchEffects, Prepared
-from tempomix.results.result import Edit, Fit, Recommendation, Result, Score
+from tempomix.results.result import Edit, Fit, Recommendation, Result, Score, Subclusters
 from tempomix.server.store.outline import Outline
 from tempomix.stats.design import Design
 from tempomix.stats.mixture.driver import Step
@@ -52,7 +52,8 @@ _FIELDS = {
     Design: "group_of_sample group_times group_conditions",
     BatchEffects: "batch_of_sample effects",
     Fit: "score cluster_ids mixture posteriors curves trajectory_records parameter_records trace "
-    "starts methods stability",
+    "starts methods stability subclusters",
+    Subclusters: "labels parents stability is_slice method",
     Score: "id n_clusters covariance log_likelihood bic_log_likelihood n_parameters bic aic icl "
     "iterations converged identifiable flaws near_copies stability",
     Recovery: "jaccard gene_shares together sizes",

@@ -26,12 +26,15 @@ _DARKEST = 20
 def enrichment_figure(enrichment: Enrichment, per_cluster: int = SETS_PER_CLUSTER) -> Figure:
     """Each cluster's best sets, with a dot wherever one is a finding.
 
-    A dot's `customdata` is [cluster, set].
+    A dot's `customdata` is [cluster, set], and then any sub-cluster.
     """
-    findings, clusters = enrichment.findings, np.arange(1, enrichment.n_clusters + 1)
-    best = findings.groupby("cluster").head(per_cluster).drop_duplicates("set")
-    best = best.sort_values("cluster", kind="stable")
-    dots = findings.merge(best[["set"]].assign(line=np.arange(len(best))))
+    (_, clusters, names), unit = enrichment.grouping, enrichment.unit
+    groups = np.arange(1, len(names) + 1)
+    best = enrichment.best(per_cluster).sort_index().drop_duplicates("set")
+    best = best.sort_values("group", kind="stable")
+    dots = enrichment.best(len(enrichment.table)).merge(
+        best[["set"]].assign(line=np.arange(len(best)))
+    )
     strength = -np.log10(dots["q_value"].to_numpy().clip(1e-300))
     weakest = -np.log10(enrichment.summary.options.fdr)
     most_genes = int(dots["n_genes"].to_numpy().max(initial=1))
@@ -40,7 +43,7 @@ def enrichment_figure(enrichment: Enrichment, per_cluster: int = SETS_PER_CLUSTE
         return np.maximum(_LARGEST_DOT * np.sqrt(n_genes / most_genes), 5)
 
     height = max(300, 100 + 23 * len(best))
-    circles = scatter("markers", dots["cluster"].to_numpy(), dots["line"].to_numpy()) | {
+    circles = scatter("markers", dots["group"].to_numpy(), dots["line"].to_numpy()) | {
         "marker": {
             "size": diameters(dots["n_genes"].to_numpy()),
             "opacity": 1,
@@ -61,9 +64,9 @@ def enrichment_figure(enrichment: Enrichment, per_cluster: int = SETS_PER_CLUSTE
                 "yanchor": "top",
             },
         },
-        "customdata": dots[["cluster", "set"]].to_numpy().tolist(),
+        "customdata": dots.filter(["cluster", "set", "subcluster"]).to_numpy().tolist(),
         "text": [
-            f"{escape(dot.name, 80)}<br>{dot.n_genes:,} genes of cluster {dot.cluster}, "
+            f"{escape(dot.name, 80)}<br>{dot.n_genes:,} genes of cluster {getattr(dot, unit)}, "
             f"{dot.fold_enrichment:.1f} times as many as expected<br>q = {dot.q_value:.2g}"
             for dot in dots.itertuples()
         ],
@@ -71,7 +74,7 @@ def enrichment_figure(enrichment: Enrichment, per_cluster: int = SETS_PER_CLUSTE
         "showlegend": False,
     }
     colors = [cluster_color(k) for k in clusters.tolist()]
-    swatches = scatter("markers", clusters, np.full(len(clusters), -1)) | {
+    swatches = scatter("markers", groups, np.full(len(groups), -1)) | {
         "marker": {"symbol": "square", "size": 10, "color": colors},
         "hoverinfo": "skip",
         "showlegend": False,
@@ -85,13 +88,14 @@ def enrichment_figure(enrichment: Enrichment, per_cluster: int = SETS_PER_CLUSTE
     return figure(
         [circles, swatches, *size_legend],
         xaxis=axis(
-            "cluster",
+            unit.replace("sub", "sub-"),
             side="top",
-            tickvals=clusters,
+            tickvals=groups,
+            ticktext=names,
             tickangle=0,
             ticks="",
             showline=False,
-            range=[0.4, len(clusters) + 0.6],
+            range=[0.4, len(groups) + 0.6],
             fixedrange=True,
         ),
         yaxis=axis(

@@ -9,10 +9,10 @@ _SETS_DRAWN_PER_CLUSTER = 3
 
 
 def _section(enrichment: Enrichment) -> Section:
-    summary, findings = enrichment.summary, enrichment.findings
-    best = findings.sort_values("cluster", kind="stable").groupby("cluster").head(SETS_PER_CLUSTER)
+    summary, best = enrichment.summary, enrichment.best(SETS_PER_CLUSTER)
     table = {
         "Cluster": best["cluster"],
+        **({"Sub-cluster": best["subcluster"]} if summary.options.subclusters else {}),
         "Its best sets": best["name"],
         "Genes": best["n_genes"],
         "Of the set's": best["set_size"],

@@ -4,13 +4,16 @@ import { useDisclosure } from "@mantine/hooks";
 import { Choice } from "@/components/Choice";
 import { Section } from "@/components/Section";
 import { EmptyState, Loaded } from "@/components/States";
+import { CoreChoice } from "@/results/CoreChoice";
+import { hasStability, useFit } from "@/results/fit";
 
-import { BACKGROUNDS, RATES, useGeneSets } from "./choice";
+import { BACKGROUNDS, RATES, UNITS, useGeneSets } from "./choice";
 import { Collections, UploadButton } from "./Collections";
 import { Findings } from "./Findings";
 
 export function Enrichment() {
   const sets = useGeneSets();
+  const { score } = useFit();
   const [managing, manage] = useDisclosure();
   const { chosen, test } = sets;
   return (
@@ -40,6 +43,10 @@ export function Enrichment() {
                   value={sets.rate}
                   onChange={sets.setRate}
                 />
+                {hasStability(score) && (
+                  <Choice label="Test" options={UNITS} value={sets.unit} onChange={sets.setUnit} />
+                )}
+                <CoreChoice />
               </Group>
               <Group gap="xs" align="start">
                 <Button variant="default" size="xs" onClick={manage.open}>

@@ -10,7 +10,7 @@ import { Section } from "@/components/Section";
 import { EmptyState, ErrorState, Loaded } from "@/components/States";
 import { ClusterLabel } from "@/results/ClusterLabel";
 import { ClusterSelect } from "@/results/ClusterSelect";
-import { useFit } from "@/results/fit";
+import { useFit, useSubclusters } from "@/results/fit";
 import { useSelection } from "@/results/selection";
 
 import type { useGeneSets } from "./choice";
@@ -20,16 +20,16 @@ const ENRICHMENT = "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/enrichment"
 const POOR_MATCH = 0.5;
 
 type Finding = Schemas["Finding"];
-type Dot = Pick<Finding, "cluster" | "set">;
+type Dot = Pick<Finding, "cluster" | "set"> & { subcluster?: string };
 
 export function Findings({ test }: { test: NonNullable<ReturnType<typeof useGeneSets>["test"]> }) {
   const { params, url, score } = useFit();
-  const { cluster, select } = useSelection();
+  const { cluster, subcluster, select } = useSelection();
   const asking = (more: object) => ({ ...params, query: { ...params.query, ...test, ...more } });
   const query = api.useQuery(
     "get",
     ENRICHMENT,
-    { params: asking({ cluster }) },
+    { params: asking({ cluster, subcluster }) },
     { placeholderData: keepPreviousData, staleTime: Infinity },
   );
   const open = useMutation({
@@ -38,9 +38,16 @@ export function Findings({ test }: { test: NonNullable<ReturnType<typeof useGene
         params: { ...params, query: { ...params.query, ...test, ...dot } },
       }),
     onSuccess: ({ data }, dot) =>
-      select({ view: "genes", cluster: dot.cluster, genes: data?.genes }),
+      select({
+        view: "genes",
+        cluster: dot.cluster,
+        subcluster: dot.subcluster,
+        genes: data?.genes,
+      }),
   });
-  const isCrowded = score.n_clusters > 8;
+  const nParts = useSubclusters().data?.subclusters.length;
+  const nColumns = (test.subclusters && nParts) || score.n_clusters;
+  const isCrowded = nColumns > 8;
   return (
     <Loaded query={query}>
       {(report) => (
@@ -58,14 +65,14 @@ export function Findings({ test }: { test: NonNullable<ReturnType<typeof useGene
             description={`${formatPercent(report.n_ids_matched / report.n_ids, 1)} of the collection's ${plural(report.n_ids, "id")} are in this upload, and ${formatPercent(report.n_clustered_annotated / report.n_clustered)} of the clustered genes are in a set. ${report.method} (Benjamini–Hochberg).`}
           >
             {report.n_findings > 0 ? (
-              <Box maw={560 + 56 * score.n_clusters}>
+              <Box maw={560 + 56 * nColumns}>
                 <Figure
                   url={url("figures/enrichment", { ...test, per_cluster: isCrowded ? 3 : 5 })}
                   label="Gene sets over-represented in each cluster"
                   onClick={({ customdata }) => {
                     if (!customdata) return;
-                    const [number, set] = customdata as unknown as [number, string];
-                    open.mutate({ cluster: number, set });
+                    const [number, set, part] = customdata as unknown as [number, string, string?];
+                    open.mutate({ cluster: number, set, subcluster: part });
                   }}
                 />
                 <Text size="xs" c="dimmed">
@@ -84,7 +91,7 @@ export function Findings({ test }: { test: NonNullable<ReturnType<typeof useGene
             description={`Listed: ${formatNumber(report.findings.length)} of ${formatNumber(report.n_findings)}. The download has every set that shares a gene with a cluster.`}
             actions={
               <>
-                <ClusterSelect />
+                <ClusterSelect withSubclusters={test.subclusters} />
                 <Button
                   component="a"
                   href={url("files/enrichment.tsv", test)}
@@ -130,9 +137,9 @@ function columns(open: (dot: Dot) => void): Column<Finding>[] {
       header: "Cluster",
       width: 90,
       sortBy: ({ cluster }) => cluster,
-      cell: ({ cluster }) => (
+      cell: ({ cluster, subcluster }) => (
         <Box maw={160}>
-          <ClusterLabel cluster={cluster} />
+          <ClusterLabel cluster={cluster} subcluster={subcluster} />
         </Box>
       ),
     },
@@ -152,11 +159,11 @@ function columns(open: (dot: Dot) => void): Column<Finding>[] {
       header: "Genes",
       numeric: true,
       sortBy: ({ n_genes }) => n_genes,
-      cell: ({ cluster, set, name, n_genes }) => (
+      cell: ({ cluster, subcluster, set, name, n_genes }) => (
         <Anchor
           component="button"
-          aria-label={`Open ${plural(n_genes, "gene")} of ${name} in cluster ${cluster}`}
-          onClick={() => open({ cluster, set })}
+          aria-label={`Open ${plural(n_genes, "gene")} of ${name} in cluster ${subcluster ?? cluster}`}
+          onClick={() => open({ cluster, set, subcluster: subcluster ?? undefined })}
         >
           {formatNumber(n_genes)}
         </Anchor>

@@ -28,7 +28,8 @@ const COLUMNS: (Column<Gene> & { key?: GeneQuery["sort"] })[] = [
     key: "cluster",
     header: "Cluster",
     width: "13%",
-    cell: (gene) => (gene.cluster ? <ClusterLabel cluster={gene.cluster} /> : "–"),
+    cell: (gene) =>
+      gene.cluster ? <ClusterLabel cluster={gene.cluster} subcluster={gene.subcluster} /> : "–",
   },
   { header: "Status", width: 124, cell: (gene) => <Status gene={gene} /> },
   {

@@ -25,7 +25,7 @@ const SHOWN = {
 };
 
 export function Genes() {
-  const { cluster, genes } = useSelection();
+  const { cluster, subcluster, genes } = useSelection();
   const { params, change } = useAddress();
   const [search, setSearch] = useOption("search", "");
   // The address lags behind the keys.
@@ -33,7 +33,7 @@ export function Genes() {
   const [show, setShow] = useOption("show", "all", SHOWN);
   const sort = SORT_KEYS.find((key) => key === params.get("sort"));
   const descending = params.has("descending");
-  const filter: GeneQuery = { search, cluster, genes, show, sort, descending };
+  const filter: GeneQuery = { search, cluster, subcluster, genes, show, sort, descending };
   const matches = useGeneSearch(filter);
   const first = useQuery({ ...matches.page(0), placeholderData: keepPreviousData });
   const download = useMutation({ mutationFn: async () => save(await matches.text("tsv")) });

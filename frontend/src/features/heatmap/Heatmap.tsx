@@ -10,7 +10,7 @@ import { Section } from "@/components/Section";
 import { Loaded } from "@/components/States";
 import { scaleLabels } from "@/features/panels/options";
 import { ClusterSelect } from "@/results/ClusterSelect";
-import { useClusters, useFit } from "@/results/fit";
+import { hasStability, useClusters, useFit, useSubclusters } from "@/results/fit";
 import { useSelection } from "@/results/selection";
 import { useAddress, useOption } from "@/shell/address";
 
@@ -21,13 +21,25 @@ export function Heatmap() {
   return <Loaded query={useClusters()}>{(overview) => <Zoomable overview={overview} />}</Loaded>;
 }
 
+type Block = { n_genes: number };
+
+function genesIn(blocks: Block[]): number {
+  return blocks.reduce((sum, block) => sum + block.n_genes, 0);
+}
+
+function span(blocks: Block[], index: number): number[] {
+  return [genesIn(blocks.slice(0, index)), genesIn(blocks.slice(0, index + 1))];
+}
+
 /** The genes in view, counted from the top: those zoomed to, or else the selected cluster's. */
 function useWindow({ clusters, n_unassigned }: Schemas["Clusters"]) {
   const { params, change } = useAddress();
-  const { cluster } = useSelection();
-  const upTo = (n: number) => clusters.slice(0, n).reduce((sum, one) => sum + one.n_genes, 0);
-  const total = upTo(clusters.length) + n_unassigned;
-  const ofCluster = cluster ? [upTo(cluster - 1), upTo(cluster)] : [upTo(clusters.length), total];
+  const { cluster, subcluster } = useSelection();
+  const parts = useSubclusters().data?.subclusters ?? [];
+  const place = parts.findIndex((part) => part.subcluster === subcluster);
+  const total = genesIn(clusters) + n_unassigned;
+  const blocks = [...clusters, { n_genes: n_unassigned }];
+  const ofCluster = place < 0 ? span(blocks, (cluster || blocks.length) - 1) : span(parts, place);
   const zoomed = /^(\d+)-(\d+)$/.exec(params.get("rows") ?? "")?.slice(1);
   const [from = 0, to = total] = zoomed?.map(Number) ?? (cluster === undefined ? [] : ofCluster);
   const start = Math.min(from, total - 1);
@@ -44,7 +56,7 @@ function useWindow({ clusters, n_unassigned }: Schemas["Clusters"]) {
 }
 
 function Zoomable({ overview }: { overview: Schemas["Clusters"] }) {
-  const { url } = useFit();
+  const { url, score } = useFit();
   const { select } = useSelection();
   const scales = scaleLabels(overview);
   const [scale, setScale] = useOption("heat", "shape", scales);
@@ -55,6 +67,9 @@ function Zoomable({ overview }: { overview: Schemas["Clusters"] }) {
     url: url("figures/heatmap", { scale, start, stop: start + size }),
     label: "Heatmap",
   };
+  const order = hasStability(score)
+    ? "In order of cluster and sub-cluster: by half time in a continuum, and else the surest genes first."
+    : "In order of cluster, the surest genes first.";
   const moves = [
     { label: "Zoom in", Icon: ZoomIn, to: [middle, closer], can: size > MOST_NAMED },
     { label: "Zoom out", Icon: ZoomOut, to: [middle, size * ZOOM], can: size < total },
@@ -64,7 +79,7 @@ function Zoomable({ overview }: { overview: Schemas["Clusters"] }) {
   return (
     <Section
       title="Heatmap"
-      description={`In order of cluster, the surest genes first; where they outnumber the pixels, neighbours are averaged. Click or drag to zoom. With ${MOST_NAMED} genes or fewer in view, they are named, and a click opens one.${overview.has_imputed ? " Close up, rings mark imputed values." : ""}`}
+      description={`${order} Where genes outnumber the pixels, neighbours are averaged. Click or drag to zoom. With ${MOST_NAMED} genes or fewer in view, they are named, and a click opens one.${overview.has_imputed ? " Close up, rings mark imputed values." : ""}`}
       actions={<ExportButton {...figure} />}
     >
       <Group gap="8px 18px" mb="xs">

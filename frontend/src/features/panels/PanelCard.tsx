@@ -14,6 +14,7 @@ import { useFit } from "@/results/fit";
 import { useSelection } from "@/results/selection";
 
 import { RenameForm } from "./RenameForm";
+import { Subclusters } from "./Subclusters";
 
 interface Props {
   summary: Schemas["Cluster"];
@@ -67,7 +68,11 @@ export function PanelCard({ summary, options, height, farDown }: Props) {
           >
             <Pencil />
           </ActionIcon>
-          <CopyIds filter={{ cluster }} label={`Copy the ids of cluster ${cluster}`} compact />
+          <CopyIds
+            filter={{ cluster, min_stability: options.min_stability }}
+            label={`Copy the ${options.min_stability ? "core " : ""}ids of cluster ${cluster}`}
+            compact
+          />
           <ExportButton {...figure} compact />
         </Group>
         <Text size="xs" c="dimmed">
@@ -97,6 +102,7 @@ export function PanelCard({ summary, options, height, farDown }: Props) {
             {note}
           </Text>
         )}
+        <Subclusters cluster={cluster} options={options} />
         {views.map(
           ({ id, ClusterExtra }) => ClusterExtra && <ClusterExtra key={id} cluster={cluster} />,
         )}

@@ -120,6 +120,8 @@ function Key({ overview }: Overview) {
         {isLines
           ? `Thin: an even sample of up to ${most_lines} genes; click one to open it.`
           : "Ribbons: the middle 50% and 90% of the genes."}
+        {options.min_stability > 0 &&
+          " Only core genes are drawn, which return to their cluster in 90% of simulated repeats."}
         {options.replicates && " Dots: each sample's mean of the genes; hover for its name."}
         {options.scale === "fold-change" &&
           ` Change is from ${isFitted ? "each gene's mean" : "the first time point"}.`}

@@ -3,6 +3,7 @@ import { useState } from "react";
 
 import type { Schemas } from "@/api/client";
 import { Choice } from "@/components/Choice";
+import { CoreChoice } from "@/results/CoreChoice";
 
 import { ARRANGEMENTS, scaleLabels, SPACINGS, STYLES, usePanelOptions } from "./options";
 
@@ -34,6 +35,7 @@ export function Toolbar({ overview }: { overview: Schemas["Clusters"] }) {
         checked={options.replicates}
         onChange={(event) => set.showReplicates(event.currentTarget.checked)}
       />
+      <CoreChoice />
       <Group gap={6} wrap="nowrap">
         <Text size="xs" c="dimmed" miw={92} aria-hidden>
           Posterior ≥ {posterior.toFixed(2)}

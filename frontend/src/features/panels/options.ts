@@ -1,4 +1,5 @@
 import type { Schemas } from "@/api/client";
+import { CORE, useCore } from "@/results/core";
 import { useOption } from "@/shell/address";
 
 export const SPACINGS = { real: "Real", log: "Log", even: "Even" };
@@ -29,6 +30,7 @@ export function usePanelOptions(overview: Schemas["Clusters"]) {
   const [conditions, setConditions] = useOption("conditions", usual, ARRANGEMENTS);
   const [replicates, setReplicates] = useOption("replicates", "hidden");
   const [posterior, setPosterior] = useOption("posterior", "0");
+  const [core] = useCore();
   const min_posterior = Math.min(1, Math.max(0, Number(posterior) || 0));
   return {
     options: {
@@ -38,6 +40,7 @@ export function usePanelOptions(overview: Schemas["Clusters"]) {
       conditions,
       replicates: replicates === "shown",
       min_posterior,
+      min_stability: core ? CORE : 0,
     },
     setScale,
     setSpacing,

@@ -57,6 +57,7 @@ class Finding(BaseModel):
     q_value: float
     set_size: int = Field(description="Within the background, as is the cluster's size.")
     cluster_size: int
+    subcluster: str | None = None
 
 
 class EnrichmentReport(EnrichmentSummary):
@@ -76,11 +77,18 @@ def _optional_enrichment(
     min_set_size: Annotated[int, Query(ge=1)] = _DEFAULTS.min_set_size,
     max_set_size: Annotated[int, Query(ge=1)] = _DEFAULTS.max_set_size,
     fdr: Annotated[float, Query(gt=0, le=1)] = _DEFAULTS.fdr,
+    subclusters: bool = False,
+    core: bool = False,
 ) -> Enrichment | None:
     if gene_sets is None:
         return None
     options = EnrichmentOptions(
-        background=background, min_set_size=min_set_size, max_set_size=max_set_size, fdr=fdr
+        background=background,
+        min_set_size=min_set_size,
+        max_set_size=max_set_size,
+        fdr=fdr,
+        subclusters=subclusters,
+        core=core,
     )
     return enrich(result, fit, store.gene_sets(gene_sets), options)
 
@@ -141,11 +149,14 @@ def match_gene_sets(result: ResultDep, store: StoreDep) -> list[MatchedCollectio
 def get_enrichment(
     enrichment: EnrichmentDep,
     cluster: int | None = None,
+    subcluster: str | None = None,
     limit: Annotated[int, Query(ge=1, le=10_000)] = 300,
 ) -> EnrichmentReport:
     """The best findings, of one cluster or of all. The file enrichment.tsv has every test."""
     table = enrichment.findings
-    table = table if cluster is None else table[table["cluster"] == cluster]
+    for column, wanted in (("cluster", cluster), ("subcluster", subcluster)):
+        if wanted is not None and column in table:
+            table = table[table[column] == wanted]
     return EnrichmentReport(**dict(enrichment.summary), findings=table[:limit].to_dict("records"))
 
 
@@ -155,9 +166,10 @@ def get_shared_genes(
     enrichment: EnrichmentDep,
     cluster: int,
     gene_set: Annotated[str, Query(alias="set")],
+    subcluster: str | None = None,
 ) -> SharedGenes:
     """The genes behind a dot: those in both a cluster and a set."""
-    ids = result.experiment.genes["gene"].iloc[enrichment.rows(gene_set, cluster)]
+    ids = result.experiment.genes["gene"].iloc[enrichment.rows(gene_set, subcluster or cluster)]
     return SharedGenes(genes=ids.tolist())
 
 

@@ -6,11 +6,11 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, Field
 
+from tempomix.export.findings import Findings
 from tempomix.io.writing import TSV, to_tsv
 from tempomix.results.gene_detail import GeneDetail, gene_detail
 from tempomix.results.gene_search import GeneFilter, GeneIndex, GeneRow
 from tempomix.results.result import Fit, Result
-from tempomix.results.tables import genes_table
 from tempomix.server.api.dependencies import FitDep, ResultDep
 from tempomix.server.api.downloads import download
 
@@ -58,7 +58,7 @@ def _answer(result: Result, fit: Fit, query: GeneQuery) -> GenePage | Response:
     index = GeneIndex(result, fit)
     found = index.search(query)
     if query.format == "tsv":
-        return download(to_tsv(genes_table(result, fit).iloc[found.rows]), "genes.tsv", TSV)
+        return download(to_tsv(Findings(result, fit).genes.iloc[found.rows]), "genes.tsv", TSV)
     if query.format == "ids":
         ids = result.experiment.genes[["gene"]].iloc[found.rows]
         return PlainTextResponse(to_tsv(ids).partition(b"\n")[2])

@@ -72,6 +72,7 @@ def _fit(fit: Plain, result: Result) -> Plain:
         "cluster_ids": new_cluster_ids(score["id"], score["n_clusters"]),
         "methods": fitting_methods(result.prepared, result.settings, score["covariance"], _BANDS),
         "stability": None,
+        "subclusters": None,
     }
 
 

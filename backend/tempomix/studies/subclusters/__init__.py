@@ -1,0 +1,1 @@
+"""Sub-clusters in the tables, the report and the methods."""
