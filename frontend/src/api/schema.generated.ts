@@ -2802,7 +2802,7 @@ export interface components {
             clusters?: string | number;
             /**
              * Least stability
-             * @description The recommended fit's clusters overlap this much with a simulated repeat of the experiment, weighted by size. 0 skips stability and leaves the choice to BIC, which always chooses for level.
+             * @description From 0 to 1. The finest fit whose clusters should overlap this much with a repeat of the experiment is recommended. Raise it for fewer, surer clusters. 0 skips stability and leaves the choice to BIC, which always chooses for level.
              * @default 0.7
              */
             min_stability?: number;
@@ -3409,7 +3409,7 @@ export interface components {
             clusters?: string | number;
             /**
              * Least stability
-             * @description The recommended fit's clusters overlap this much with a simulated repeat of the experiment, weighted by size. 0 skips stability and leaves the choice to BIC, which always chooses for level.
+             * @description From 0 to 1. The finest fit whose clusters should overlap this much with a repeat of the experiment is recommended. Raise it for fewer, surer clusters. 0 skips stability and leaves the choice to BIC, which always chooses for level.
              * @default 0.7
              */
             min_stability?: number;
@@ -3678,7 +3678,7 @@ export interface components {
             clusters?: string;
             /**
              * Least stability
-             * @description The recommended fit's clusters overlap this much with a simulated repeat of the experiment, weighted by size. 0 skips stability and leaves the choice to BIC, which always chooses for level.
+             * @description From 0 to 1. The finest fit whose clusters should overlap this much with a repeat of the experiment is recommended. Raise it for fewer, surer clusters. 0 skips stability and leaves the choice to BIC, which always chooses for level.
              * @default 0.7
              */
             min_stability?: number;
@@ -3861,6 +3861,12 @@ export interface components {
             study: components["schemas"]["StudyState"] | null;
             /** N Resamples */
             n_resamples: number;
+            /**
+             * Basis
+             * @description What the repeats are simulated from. The last is the measure of 0.1.0.
+             * @enum {string}
+             */
+            basis: "replicates" | "noise" | "half of the genes";
             /**
              * Clusters
              * @description The analysis's own scores, if they are of so many refits; else empty until the study is done.

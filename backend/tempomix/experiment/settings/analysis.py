@@ -57,9 +57,9 @@ class Settings(ReadingSettings, Options):
     )  # fmt: skip
     min_stability: float = option(
         0.7, "Model", "Least stability",
-        "The recommended fit's clusters overlap this much with a simulated repeat of the "
-        "experiment, weighted by size. 0 skips stability and leaves the choice to BIC, which "
-        "always chooses for level.", ge=0, le=1,
+        "From 0 to 1. The finest fit whose clusters should overlap this much with a repeat of the "
+        "experiment is recommended. Raise it for fewer, surer clusters. 0 skips stability and "
+        "leaves the choice to BIC, which always chooses for level.", ge=0, le=1,
     )  # fmt: skip
     max_correlation: float = option(
         0.9, "Model", "Most alike that two clusters may be",

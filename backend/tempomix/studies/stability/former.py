@@ -1,5 +1,7 @@
 """The stability of Tempomix 0.1.0, another measure. Its stored refits are read, and none added."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tempomix.errors import InputError
@@ -24,7 +26,8 @@ def _refuse(*_: object) -> np.ndarray:
 
 def _summarize(result: Result, fit: Fit, refits: IntArray) -> Stability:
     method = Note.worded("stability", _METHOD, refits=counted(len(refits), "refit"))
-    return tabulated(result, fit, recovery(fit.labels, list(refits), fit.n_clusters), method)
+    found = recovery(fit.labels, list(refits), fit.n_clusters)
+    return replace(tabulated(result, fit, found, method), is_former=True)
 
 
 FORMER = Former(Work("stability-0.1", Repeats, np.ndarray, _refuse), _summarize)

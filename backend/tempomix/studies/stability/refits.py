@@ -30,6 +30,8 @@ class Stability:
     """(n_resamples, n_clusters) whose means are the clusters' stabilities."""
     methods: tuple[Note, ...]
     """What the fit's own methods do not say of it."""
+    is_former: bool = False
+    """Whether it is by the measure of Tempomix 0.1.0."""
 
 
 def refit_labels(result: Result, fit: Fit, number: int, checkpoint: Callable[[], None]) -> IntArray:

@@ -27,6 +27,9 @@ class ClusterStability(BaseModel):
 class StabilityReport(BaseModel):
     study: StudyState | None = Field(description="Null until it has been started.")
     n_resamples: int
+    basis: Literal["replicates", "noise", "half of the genes"] = Field(
+        description="What the repeats are simulated from. The last is the measure of 0.1.0."
+    )
     clusters: list[ClusterStability] = Field(
         description="The analysis's own scores, if they are of so many refits; else empty until "
         "the study is done."
@@ -49,7 +52,10 @@ def get_stability(studies: FitStudiesDep, resamples: RepeatsQuery = None) -> Sta
     state, stability = studies.look_up(STABILITY, resamples)
     clusters = stability.clusters.to_dict("records") if stability else []
     n_resamples = resamples or STABILITY.n_repeats
-    return StabilityReport(study=state, n_resamples=n_resamples, clusters=clusters)
+    basis = "replicates" if studies.result.prepared.layout.design.is_replicated else "noise"
+    if stability and stability.is_former:
+        basis = "half of the genes"
+    return StabilityReport(study=state, n_resamples=n_resamples, basis=basis, clusters=clusters)
 
 
 @router.get("/stability/genes/{row}")
