@@ -154,7 +154,7 @@ _WORDING = {
     "overlap": "predicted overlap {stability}",
     "overlap from noise": "predicted overlap {stability}, from the noise alone as there are no "
     "replicates",
-    "finest that repeats": "Of the fits tried, that with {fit} is the finest that a repeat of the "
+    "finest that repeats": "Of those tried, the fit with {fit} is the finest that a repeat of the "
     "experiment should find again ({overlap}).",
     "finest tried repeats": _REPEATS + ", and no finer fit was tried.",
     "best BIC repeats": _REPEATS + ", and that fit has the best BIC.",

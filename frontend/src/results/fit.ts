@@ -2,11 +2,15 @@ import type { MethodResponse } from "openapi-react-query";
 import { createContext, use } from "react";
 
 import { api, apiUrl, type Query } from "@/api/client";
+import { formatNumber } from "@/components/format";
 
 import type { View } from "./view";
 
 export type Analysis = MethodResponse<typeof api, "get", "/api/v1/analyses/{analysis_id}">;
 export type Score = Analysis["bic"][number];
+
+/** The stability from which a gene is one of its cluster's core. */
+export const CORE = 0.9;
 
 export const FitContext = createContext<{ analysis: Analysis; score: Score; views: View[] } | null>(
   null,
@@ -31,6 +35,11 @@ export function useFit() {
 /** "6 clusters", or "6 clusters, VVI". */
 export function fitName({ n_clusters, covariance }: Score): string {
   return `${n_clusters} ${n_clusters === 1 ? "cluster" : "clusters"}${covariance ? `, ${covariance}` : ""}`;
+}
+
+/** Rounded down, as in the reason, so that a fit which falls short never seems to reach the bar. */
+export function stabilityOf({ stability }: Score): string {
+  return formatNumber(stability && Math.floor(100 * stability + 1e-9) / 100, 2);
 }
 
 function paramsOf(analysis: Analysis, { n_clusters, covariance }: Score) {

@@ -4,7 +4,7 @@ import { Link } from "react-router";
 
 import { isActive } from "@/api/polling";
 import { plural } from "@/components/format";
-import { findFit, fitName, objectionsTo, type Score, useFit } from "@/results/fit";
+import { findFit, fitName, objectionsTo, type Score, stabilityOf, useFit } from "@/results/fit";
 import { useSelection } from "@/results/selection";
 
 import classes from "./FitBar.module.css";
@@ -60,6 +60,12 @@ export function FitBar() {
           {!isActive(analysis) && analysis.reason} <Notes />
         </Text>
       </Group>
+      {!score.recommended && score.n_clusters > 1 && score.stability != null && (
+        <Text mt={6} c="gray.7">
+          The fit shown ({fitName(score)}) has a predicted overlap of {stabilityOf(score)} with a
+          repeat of the experiment.
+        </Text>
+      )}
       {/* The reason for a recommendation already has its first objection. */}
       {objections.length > (score.recommended && !isActive(analysis) ? 1 : 0) && (
         <Group gap={6} mt={6} wrap="nowrap" c="var(--mantine-color-yellow-light-color)">

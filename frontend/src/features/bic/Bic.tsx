@@ -6,7 +6,7 @@ import { type Column, DataTable } from "@/components/DataTable";
 import { Figure } from "@/components/Figure";
 import { formatNumber } from "@/components/format";
 import { Section } from "@/components/Section";
-import { fitName, objectionsTo, type Score, useFit } from "@/results/fit";
+import { fitName, objectionsTo, type Score, stabilityOf, useFit } from "@/results/fit";
 import { useSelection } from "@/results/selection";
 
 function numbers(header: string, value: (fit: Score) => number, decimals = 1): Column<Score> {
@@ -18,10 +18,25 @@ function numbers(header: string, value: (fit: Score) => number, decimals = 1): C
   };
 }
 
+const STABILITY: Column<Score> = {
+  header: "Stability",
+  numeric: true,
+  sortBy: (fit) => fit.stability ?? 0,
+  cell: stabilityOf,
+};
+
+const OF_BIC = "BIC weighs how well a fit explains these data against its number of parameters.";
+const OF_STABILITY =
+  "Stability is how far its clusters should overlap those of a repeat of the experiment, from 0 to 1. Where the plot marks a least stability, the finest fit of two or more clusters that reaches it is recommended, unless it has a flaw, near copies or more clusters than BIC supports.";
+
 export function Bic() {
   const { analysis, score } = useFit();
   const { select, linkTo } = useSelection();
   const winner = analysis.bic[analysis.best_bic ?? 0];
+  const numbersTried = analysis.bic.map((fit) => fit.n_clusters);
+  const isStillRising =
+    winner?.n_clusters === Math.max(...numbersTried) && new Set(numbersTried).size > 1;
+  const hasStability = score.stability != null;
   const columns: Column<Score>[] = [
     {
       header: "Fit",
@@ -33,6 +48,7 @@ export function Bic() {
         </Anchor>
       ),
     },
+    ...(hasStability ? [STABILITY] : []),
     numbers("BIC", (fit) => fit.bic),
     numbers("AIC", (fit) => fit.aic),
     numbers("ICL", (fit) => fit.icl),
@@ -40,11 +56,11 @@ export function Bic() {
     numbers("Parameters", (fit) => fit.n_parameters, 0),
     {
       header: "Remarks",
-      width: "40%",
+      width: "33%",
       cell: (fit) => (
         <Group gap="2px 6px">
           {fit.recommended && <Badge variant="filled">recommended</Badge>}
-          {fit === winner && <Badge>best BIC</Badge>}
+          {fit === winner && <Badge>{isStillRising ? "BIC still rising" : "best BIC"}</Badge>}
           {fit.flaws.length > 0 && <Badge color="yellow">flawed</Badge>}
           <Text span size="xs" c="gray.7">
             {objectionsTo(fit).join("; ")}
@@ -57,7 +73,7 @@ export function Bic() {
     <Stack gap="sm">
       <Section
         title="How many clusters"
-        description="BIC weighs how well a fit explains the data against its number of parameters. Click a point to open that fit. An open marker is a fit with a flaw."
+        description={`${OF_BIC} ${hasStability ? OF_STABILITY : ""} Click a point to open that fit. An open marker is a fit with a flaw.`}
       >
         <Figure
           // The count makes it a new figure whenever another fit has finished.
@@ -72,7 +88,7 @@ export function Bic() {
       </Section>
       <Section
         title="All fits"
-        description="Higher is better for all three criteria. AIC forgives more parameters than BIC does; ICL also counts overlap between clusters against a fit."
+        description="Higher is better for BIC, AIC and ICL. AIC forgives more parameters than BIC does; ICL also counts overlap between clusters against a fit."
       >
         <DataTable
           label="Fits"
