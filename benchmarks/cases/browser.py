@@ -124,9 +124,9 @@ def working(data: Input, feature: str) -> Outcome:
         return Outcome(on_new_pages(browser, measure, repeats=1))
 
 
-def _assess_stability(page: Page, _: Input) -> None:
-    page.get_by_role("button", name="Assess stability").click()
-    wait_for(page, "[aria-label='Stability of each cluster']")
+def _refit(page: Page, _: Input) -> None:
+    page.get_by_role("button", name="Refit 100 times").click()
+    wait_for(page, "[aria-label='Scores by number of refits']")
 
 
 def _compare(page: Page, data: Input) -> None:
@@ -169,7 +169,7 @@ ACTS: dict[str, tuple[list[str], Callable[[Page], None]]] = {
     ),
 }
 WORKS: dict[str, tuple[str, Callable[[Page, Input], None]]] = {
-    "stability": ("trust", _assess_stability),
+    "stability, 100 refits": ("trust", _refit),
     "enrichment, 1,000 sets": ("panels", lambda page, _: _tab("Enrichment")(page)),
     "diagnostics": ("panels", lambda page, _: _tab("Diagnostics")(page)),
     "compare with classes": ("compare", _compare),

@@ -13,6 +13,6 @@ export interface View {
   appliesTo?: (analysis: Analysis) => boolean;
   /** Shown at the foot of each cluster's panel. */
   ClusterExtra?: ComponentType<{ cluster: number }>;
-  /** Shown in the view of a gene that has a cluster. */
+  /** Shown under the posteriors of a gene that has a cluster. */
   GeneExtra?: ComponentType<{ row: number }>;
 }

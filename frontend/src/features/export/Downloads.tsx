@@ -7,20 +7,21 @@ import { Section } from "@/components/Section";
 import type { useGeneSets } from "@/features/enrichment/choice";
 import { fitName, useFit } from "@/results/fit";
 
-export type Test = ReturnType<typeof useGeneSets>["test"];
+/** The gene sets and the number of refits that the files are made with. */
+export type Included = Partial<ReturnType<typeof useGeneSets>["test"] & { resamples: number }>;
 
 const MAIN_FILES = ["report.html", "tables.xlsx", "all.zip"];
 
 interface Props {
-  test: Test;
+  included: Included;
   files: { data?: Schemas["ListedFile"][] };
   /** Choices of what to include. */
   children: ReactNode;
 }
 
-export function Downloads({ test, files, children }: Props) {
+export function Downloads({ included, files, children }: Props) {
   const { score, url } = useFit();
-  const file = (name: string) => ({ href: url(`files/${name}`, test), download: true });
+  const file = (name: string) => ({ href: url(`files/${name}`, included), download: true });
   const button = { component: "a", variant: "default", size: "xs" } as const;
   return (
     <Section

@@ -6,12 +6,12 @@ import { Choice } from "@/components/Choice";
 import { Section } from "@/components/Section";
 import { Loaded } from "@/components/States";
 import { useGeneSets } from "@/features/enrichment/choice";
-import { FIT, useStability } from "@/features/stability/queries";
+import { FIT, MORE_REFITS, useStability } from "@/features/stability/queries";
 import { useFit } from "@/results/fit";
 import { useOption } from "@/shell/address";
 
 import { CopyText } from "./CopyText";
-import { Downloads, type Test } from "./Downloads";
+import { Downloads, type Included } from "./Downloads";
 
 const LANGUAGES = { command: "Command", python: "Python", curl: "curl" };
 
@@ -20,17 +20,21 @@ export function Export() {
   const sets = useGeneSets();
   const [enrichment, setEnrichment] = useOption<"yes" | "no">("enrichment", "yes");
   const isAssessed = useStability().data?.study?.status === "done";
+  const hasMore = useStability(MORE_REFITS).data?.study?.status === "done";
   const offered = analysis.no_change ? undefined : sets.test;
-  const test = enrichment === "no" ? undefined : offered;
+  const included = {
+    ...(enrichment !== "no" && offered),
+    ...(hasMore && { resamples: MORE_REFITS }),
+  };
   const files = api.useQuery(
     "get",
     `${FIT}/files`,
-    { params: { ...params, query: { ...params.query, ...test } } },
+    { params: { ...params, query: { ...params.query, ...included } } },
     { placeholderData: keepPreviousData },
   );
   return (
     <Stack gap="sm">
-      <Downloads test={test} files={files}>
+      <Downloads included={included} files={files}>
         {offered && (
           <Checkbox
             size="xs"
@@ -41,18 +45,18 @@ export function Export() {
         )}
       </Downloads>
       {/* Both tell of what has been done so far, so they are asked for afresh when that grows. */}
-      <Stack gap="sm" key={`${analysis.status} ${analysis.bic.length} ${isAssessed}`}>
-        <Methods test={test} />
+      <Stack gap="sm" key={`${analysis.status} ${analysis.bic.length} ${isAssessed} ${hasMore}`}>
+        <Methods included={included} />
         <Repeat />
       </Stack>
     </Stack>
   );
 }
 
-function Methods({ test }: { test: Test }) {
+function Methods({ included }: { included: Included }) {
   const { path, query } = useFit().params;
   const methods = api.useQuery("get", `${FIT}/methods`, {
-    params: { path, query: { ...query, ...test } },
+    params: { path, query: { ...query, ...included } },
   });
   const text = methods.data && [methods.data.paragraph, "", ...methods.data.references].join("\n");
   return (

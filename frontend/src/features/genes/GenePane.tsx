@@ -127,6 +127,8 @@ function Detail({ detail }: { detail: Schemas["GeneDetail"] }) {
         </Text>
       </Box>
       {gene.posteriors && <Posteriors posteriors={gene.posteriors} />}
+      {summary &&
+        views.map(({ id, GeneExtra }) => GeneExtra && <GeneExtra key={id} row={gene.row} />)}
       <Box component="dl" m={0} display="grid" style={{ grid: "auto / 1fr 1fr", gap: "2px 12px" }}>
         {Object.entries(facts).map(([name, value]) => (
           <Fragment key={name}>
@@ -139,8 +141,6 @@ function Detail({ detail }: { detail: Schemas["GeneDetail"] }) {
           </Fragment>
         ))}
       </Box>
-      {summary &&
-        views.map(({ id, GeneExtra }) => GeneExtra && <GeneExtra key={id} row={gene.row} />)}
       {showsTables && similar.length > 0 && (
         <Part title="Genes most like it">
           <DataTable label="Genes most like it" columns={SIMILAR} rows={similar} fixed />

@@ -12,7 +12,7 @@ import { ClusterLabel } from "@/results/ClusterLabel";
 import { useClusters, useFit } from "@/results/fit";
 import { useSelection } from "@/results/selection";
 
-import { Verdict } from "./marks";
+import { StabilityScore } from "./marks";
 import { useEdit, useStability } from "./queries";
 
 type Cluster = Schemas["Cluster"];
@@ -52,7 +52,7 @@ export function Editor() {
       cell: ({ n_genes }) => formatNumber(n_genes),
     },
     { header: "Course", cell: ({ description }) => description },
-    ...(stabilities.length > 0 ? stabilityColumns(stabilities) : []),
+    ...(stabilities.length > 1 ? stabilityColumns(stabilities) : []),
     ...(score.near_copies.length > 0 ? [copiesColumn(score.near_copies)] : []),
   ];
   return (
@@ -103,14 +103,16 @@ function stabilityColumns(stabilities: Schemas["ClusterStability"][]): Column<Cl
   return [
     {
       header: "Stability",
-      width: 140,
+      width: 160,
       sortBy: (row) => of(row).stability,
-      cell: (row) => (
-        <Group gap={6} wrap="nowrap">
-          {formatNumber(of(row).stability, 2)}
-          <Verdict verdict={of(row).verdict} />
-        </Group>
-      ),
+      cell: (row) => <StabilityScore of={of(row)} />,
+    },
+    {
+      header: "Core genes",
+      numeric: true,
+      width: 110,
+      sortBy: (row) => of(row).n_core,
+      cell: (row) => formatNumber(of(row).n_core),
     },
     {
       header: "Refits mix it with",

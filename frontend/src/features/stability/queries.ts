@@ -6,8 +6,12 @@ import { useFit } from "@/results/fit";
 
 export const FIT = "/api/v1/analyses/{analysis_id}/fits/{n_clusters}";
 
-export function useStability() {
-  const { params } = useFit();
+export const MORE_REFITS = 100;
+
+/** The scores that the whole page shows or, given `resamples`, those of so many refits. */
+export function useStability(resamples?: number) {
+  const { path, query } = useFit().params;
+  const params = { path, query: { ...query, resamples } };
   return api.useQuery("get", `${FIT}/stability`, { params }, whileStudying);
 }
 
