@@ -1,7 +1,7 @@
 import { Anchor, Badge, Table, Text } from "@mantine/core";
 import { useQueries } from "@tanstack/react-query";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { memo, useEffect, useRef } from "react";
+import { memo, useEffect, useMemo, useRef } from "react";
 import { Link } from "react-router";
 
 import type { Schemas } from "@/api/client";
@@ -11,6 +11,7 @@ import { ErrorState } from "@/components/States";
 import { ClusterLabel } from "@/results/ClusterLabel";
 import { useSelection } from "@/results/selection";
 
+import { useHasCore } from "./core";
 import classes from "./GeneTable.module.css";
 import { type Gene, type GeneQuery, PAGE_SIZE, useGeneSearch } from "./queries";
 
@@ -38,6 +39,13 @@ const COLUMNS: (Column<Gene> & { key?: GeneQuery["sort"] })[] = [
     numeric: true,
     width: "10%",
     cell: (gene) => formatNumber(gene.posterior, 3),
+  },
+  {
+    key: "stability",
+    header: "Stability",
+    numeric: true,
+    width: "9%",
+    cell: (gene) => formatNumber(gene.stability, 2),
   },
   {
     key: "correlation",
@@ -90,7 +98,14 @@ export function GeneTable({ filter, first, sorting, onSort }: Props) {
   const numbers = [...new Set(rows.map(pageOf))].filter((page) => page > 0);
   const pages = useQueries({ queries: numbers.map(search.page) });
   const failed = pages.find((page) => page.error);
-  const columns = first.has_symbols ? COLUMNS : WITHOUT_SYMBOL;
+  const hasCore = useHasCore();
+  const columns = useMemo(
+    () =>
+      (first.has_symbols ? COLUMNS : WITHOUT_SYMBOL).filter(
+        ({ key }) => hasCore || key !== "stability",
+      ),
+    [first.has_symbols, hasCore],
+  );
 
   const order = JSON.stringify(filter);
   useEffect(() => void scroller.current?.scrollTo(0, 0), [order]);

@@ -13,16 +13,10 @@ import { useSelection } from "@/results/selection";
 import { useAddress, useOption } from "@/shell/address";
 
 import { CopyIds } from "./CopyIds";
+import { CoreNote, useShown } from "./core";
 import { ListButton, ListSummary } from "./GeneList";
 import { GeneTable, SORT_KEYS } from "./GeneTable";
 import { type GeneQuery, useGeneSearch } from "./queries";
-
-const SHOWN = {
-  all: "All",
-  clustered: "Clustered",
-  "set-aside": "Set aside",
-  misfit: "Fit no cluster",
-};
 
 export function Genes() {
   const { cluster, subcluster, genes } = useSelection();
@@ -30,10 +24,10 @@ export function Genes() {
   const [search, setSearch] = useOption("search", "");
   // The address lags behind the keys.
   const [typing, setTyping] = useState<string>();
-  const [show, setShow] = useOption("show", "all", SHOWN);
+  const shown = useShown();
   const sort = SORT_KEYS.find((key) => key === params.get("sort"));
   const descending = params.has("descending");
-  const filter: GeneQuery = { search, cluster, subcluster, genes, show, sort, descending };
+  const filter: GeneQuery = { search, cluster, subcluster, genes, ...shown.filter, sort, descending };
   const matches = useGeneSearch(filter);
   const first = useQuery({ ...matches.page(0), placeholderData: keepPreviousData });
   const download = useMutation({ mutationFn: async () => save(await matches.text("tsv")) });
@@ -60,7 +54,7 @@ export function Genes() {
           />
           <ListButton />
           <ClusterSelect />
-          <Choice label="Show" options={SHOWN} value={show} onChange={setShow} />
+          <Choice label="Show" {...shown.choice} />
           <Group gap="xs" ml="auto">
             <Text size="xs" c="dimmed" role="status">
               {first.data && plural(first.data.total, "gene")}
@@ -109,6 +103,7 @@ export function Genes() {
             </>
           )}
         </Loaded>
+        <CoreNote />
       </Stack>
     </Paper>
   );
