@@ -161,6 +161,43 @@ def test_a_click_on_the_bic_plot_opens_that_fit(page, visit):
     expect(page.get_by_role("article")).to_have_count(2)
 
 
+def test_each_fit_has_its_stability_beside_its_bic(page, visit, server, analysis):
+    fits = server.client.get(f"/analyses/{analysis}").json()["bic"]
+    visit("bic?clusters=2")
+    shown = page.get_by_role("table", name="Fits").locator("td:nth-child(2)").all_inner_texts()
+    for text, fit in zip(shown, fits, strict=True):
+        assert 0 <= fit["stability"] - float(text) + 1e-9 < 0.01
+    expect(page.get_by_text(f"(2 clusters) has a predicted overlap of {shown[0]}")).to_be_visible()
+    expect(page.get_by_role("img", name="BIC by")).to_contain_text("least stability, 0.7")
+    expect(page.get_by_role("row").filter(has_text="4 clusters")).to_contain_text("still rising")
+
+
+def test_the_core_alone_is_listed_copied_and_downloaded(page, visit, genes):
+    core = genes[genes["stability"] >= 0.9]
+    assert 0 < len(core) < genes["stability"].count()
+    visit("genes")
+    page.get_by_text("Core only").click()
+    expect(page.get_by_role("status").filter(has_text=f"{len(core):,} genes")).to_be_visible()
+    page.get_by_role("button", name="Copy ids").click()
+    expect(page.get_by_text("Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()").split() == core["gene"].tolist()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download TSV").click()
+    assert pd.read_table(download.value.path())["gene"].tolist() == core["gene"].tolist()
+
+
+def test_a_gene_has_its_stability_beside_its_posterior(page, visit, genes):
+    least = genes.sort_values(["stability", "posterior"], ascending=[True, False]).iloc[0]
+    visit("genes")
+    page.get_by_role("button", name="Stability").click()
+    row = page.get_by_role("table", name="Genes").get_by_role("row").nth(1)
+    expect(row).to_contain_text(f"{least['posterior']:.3f}{least['stability']:.2f}")
+    row.get_by_role("link", name=least["gene"]).click()
+    pane = page.get_by_role("complementary")
+    expect(pane).to_contain_text(f"in {least['stability']:.0%} of 20 refits")
+    expect(pane).to_contain_text("A posterior takes the clusters as given")
+
+
 def test_the_table_reaches_its_last_gene_with_few_rows_drawn(page, visit, genes):
     visit("genes")
     table = page.get_by_role("table", name="Genes")

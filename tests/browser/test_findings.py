@@ -1,13 +1,17 @@
 """Trust, enrichment, diagnostics and downloads, as a user meets them."""
 
 import re
+import shutil
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from tempomix.experiment.example import as_tables
 from tempomix.stats.simulation.counts import realistic_experiment
 from tests.support.browser import accessibility_faults, settle
+from tests.support.server import running_server
+from tests.support.stores import STORES
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
 
@@ -36,7 +40,6 @@ def open_tab(page, server, analysis):
 def test_an_over_split_fit_is_shown_up_and_mended_by_a_merge(page, open_tab, analysis):
     (pair,) = analysis["bic"][-1]["near_copies"]
     open_tab("trust?clusters=4")
-    page.get_by_role("button", name="Assess stability").click()
     clusters = page.get_by_role("table", name="Clusters")
     for own, other in (pair, pair[::-1]):
         row = clusters.get_by_role("row").nth(own)
@@ -51,6 +54,64 @@ def test_an_over_split_fit_is_shown_up_and_mended_by_a_merge(page, open_tab, ana
     page.get_by_role("link", name="an earlier analysis").click()
     page.get_by_role("tab", name="Trust").click()
     expect(page.get_by_role("link", name="of 4 merged")).to_be_visible()
+
+
+def test_more_refits_stand_beside_the_first_and_go_into_the_files(page, open_tab, server, analysis):
+    def scores(**query):
+        route = f"/analyses/{analysis['id']}/fits/4/stability"
+        return pd.DataFrame(server.client.get(route, params=query).json()["clusters"])
+
+    def cells(table, column):
+        return page.get_by_role("table", name=table).locator(f"td:nth-child({column})")
+
+    open_tab("trust?clusters=4")
+    expect(page.get_by_text("which vary as your replicates do")).to_be_visible()
+    page.get_by_role("button", name="Refit 100 times").click()
+    expect(page.get_by_role("columnheader", name="Core genes, 100 refits")).to_be_visible()
+    first, more = scores(), scores(resamples=100)
+    assert first["n_core"].tolist() != more["n_core"].tolist()
+    for table, column, shown in [("Clusters", 5, first), ("Scores", 4, first), ("Scores", 5, more)]:
+        expect(cells(table, column)).to_have_text([f"{n:,}" for n in shown["n_core"]])
+    assert accessibility_faults(page) == []
+
+    page.get_by_role("tab", name="Panels").click()
+    for own in first.itertuples():
+        mark = rf"Stability {own.stability:.2f}\s*{own.verdict} {own.n_core:,} in the core"
+        card = page.get_by_role("article", name=f"Cluster {own.cluster}")
+        expect(card).to_contain_text(re.compile(mark))
+    page.get_by_role("tab", name="Take away").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="clusters.tsv", exact=True).click()
+    assert pd.read_table(download.value.path())["n_core"].tolist() == more["n_core"].tolist()
+
+
+def test_skipped_stability_is_assessed_on_request(page, server, tables):
+    counts, sheet = tables[0], tables[1].drop_duplicates("time")
+    files = counts[sheet["sample"]].to_csv(sep="\t"), sheet.to_csv(sep="\t", index=False)
+    dataset = server.upload(("once.tsv", files[0].encode()), ("sheet.tsv", files[1].encode()))
+    analysis = server.analyse(dataset, clusters="3", min_stability=0)
+    page.goto(f"{server.url}/#/analyses/{analysis['id']}/genes?show=core")
+    expect(page.get_by_role("status").filter(has_text="2,400 genes")).to_be_visible()
+    expect(page.get_by_text("Core only")).to_be_hidden()
+    expect(page.get_by_role("columnheader", name="Stability")).to_be_hidden()
+    page.get_by_role("tab", name="Trust").click()
+    expect(page.get_by_text("predicted from the noise alone")).to_be_visible()
+    page.get_by_role("button", name="Assess stability").click()
+    expect(page.get_by_role("img", name="Stability of each cluster")).to_be_visible()
+    expect(page.get_by_role("columnheader", name="Core genes")).to_be_visible()
+
+
+def test_a_study_stored_by_the_first_release_is_not_taken_for_a_prediction(page, tmp_path):
+    shutil.unpack_archive(STORES / "format-1-varied.tar.xz", tmp_path / "data", filter="data")
+    with running_server(tmp_path) as server:
+        found = server.client.get("/analyses", params={"search": "all genes"}).json()["analyses"]
+        (old,) = (analysis for analysis in found if not analysis["parent_id"])
+        page.goto(f"{server.url}/#/analyses/{old['id']}/trust?clusters=3")
+        section = page.get_by_role("region", name="Would these clusters come back?")
+        expect(section).to_contain_text("These scores are from Tempomix 0.1.0")
+        expect(section.locator(".bars .point")).to_have_count(3)
+        expect(page.get_by_role("region", name="More refits")).to_contain_text("another measure")
+        page.close()
 
 
 def test_a_cluster_in_the_flow_opens_its_fit(page, open_tab):
