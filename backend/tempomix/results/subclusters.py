@@ -18,8 +18,8 @@ from tempomix.stats.mixture.subdivision import MOST_SLICES, adjoining
 from tempomix.stats.numerics.threads import parallel_map, single_threaded_blas
 from tempomix.stats.timing import largest_response
 
-_BETTER_THAN_NOISE = 0.5
-"""Two halves of pure noise overlap those of a repeat by little more than a third."""
+_BETTER_THAN_NOISE = 0.4
+"""Two halves of pure noise overlap those of a repeat by 0.3 to 0.38."""
 
 # Most fits of a sweep are never opened, so theirs are found on demand and last as long as they do.
 _KNOWN: WeakKeyDictionary[Fit, Subclusters | None] = WeakKeyDictionary()

@@ -65,7 +65,8 @@ def _knots(features: FloatArray, fitted: IntArray) -> Iterator[IntArray]:
     for _ in range(_MOST_KNOTS):
         seed = np.argmin(looseness)
         yield fitted[outlying[between[seed] <= reach[seed]]]
-        looseness[between[seed] <= 4 * reach[seed]] = np.inf
+        # The next is sought on another side of the cluster.
+        looseness[between[seed] <= max(reach[seed], remoteness[outlying[seed]] / 2)] = np.inf
 
 
 def _group_around(knot: IntArray, features: FloatArray, fitted: IntArray) -> BoolArray:
