@@ -1,12 +1,11 @@
 import { Checkbox } from "@mantine/core";
 
-import { useCore } from "./core";
-import { hasStability, useFit } from "./fit";
+import { useCore, useHasCore } from "./core";
 
 export function CoreChoice() {
   const [core, setCore] = useCore();
   return (
-    hasStability(useFit().score) && (
+    useHasCore() && (
       <Checkbox
         size="xs"
         label="Core genes only"

@@ -9,9 +9,6 @@ import type { View } from "./view";
 export type Analysis = MethodResponse<typeof api, "get", "/api/v1/analyses/{analysis_id}">;
 export type Score = Analysis["bic"][number];
 
-/** The stability from which a gene is one of its cluster's core. */
-export const CORE = 0.9;
-
 export const FitContext = createContext<{ analysis: Analysis; score: Score; views: View[] } | null>(
   null,
 );

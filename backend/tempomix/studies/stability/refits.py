@@ -13,8 +13,8 @@ from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.stability import Recovery, recovery
 from tempomix.wording import counted
 
-STABLE, UNSTABLE = 0.75, 0.6
-"""The usual reading of Hennig's (2007) score."""
+STABLE, UNSTABLE = 0.7, 0.6
+"""A cluster is stable from the overlap at which, by default, a fit is said to repeat."""
 _NOTABLE_MIXING = 0.1
 
 

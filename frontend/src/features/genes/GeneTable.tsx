@@ -9,9 +9,9 @@ import { type Column, HeaderCell, type Sorting } from "@/components/DataTable";
 import { formatNumber, formatPValue } from "@/components/format";
 import { ErrorState } from "@/components/States";
 import { ClusterLabel } from "@/results/ClusterLabel";
+import { useHasCore } from "@/results/core";
 import { useSelection } from "@/results/selection";
 
-import { useHasCore } from "./core";
 import classes from "./GeneTable.module.css";
 import { type Gene, type GeneQuery, PAGE_SIZE, useGeneSearch } from "./queries";
 

@@ -27,7 +27,15 @@ export function Genes() {
   const shown = useShown();
   const sort = SORT_KEYS.find((key) => key === params.get("sort"));
   const descending = params.has("descending");
-  const filter: GeneQuery = { search, cluster, subcluster, genes, ...shown.filter, sort, descending };
+  const filter: GeneQuery = {
+    search,
+    cluster,
+    subcluster,
+    genes,
+    ...shown.filter,
+    sort,
+    descending,
+  };
   const matches = useGeneSearch(filter);
   const first = useQuery({ ...matches.page(0), placeholderData: keepPreviousData });
   const download = useMutation({ mutationFn: async () => save(await matches.text("tsv")) });

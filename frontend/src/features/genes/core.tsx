@@ -2,7 +2,7 @@ import { Text } from "@mantine/core";
 
 import { formatPercent } from "@/components/format";
 import { POSTERIOR_OR_STABILITY } from "@/features/stability/marks";
-import { CORE, useFit } from "@/results/fit";
+import { CORE, useHasCore } from "@/results/core";
 import { useOption } from "@/shell/address";
 
 import type { GeneQuery } from "./queries";
@@ -15,12 +15,6 @@ const SHOWN = {
   misfit: "Fit no cluster",
 };
 const { core: _, ...WITHOUT_CORE } = SHOWN;
-
-/** Whether the genes can be sorted and filtered by a stability that tells them apart. */
-export function useHasCore(): boolean {
-  const { score } = useFit();
-  return score.stability != null && score.n_clusters > 1;
-}
 
 /** The choice of which genes to show, and the filter that it stands for. */
 export function useShown() {

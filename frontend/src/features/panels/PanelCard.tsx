@@ -81,7 +81,7 @@ export function PanelCard({ summary, options, height, farDown }: Props) {
           </Anchor>
           {` · proportion ${formatNumber(summary.proportion, 3)}`}
         </Text>
-        <Text size="xs" my={3} lineClamp={3} title={description}>
+        <Text size="xs" my={3} lineClamp={6} title={description}>
           {description}
         </Text>
       </Box>

@@ -8,7 +8,8 @@ import { Section } from "@/components/Section";
 import { Loaded } from "@/components/States";
 import { StudySection } from "@/components/StudySection";
 import { ClusterLabel } from "@/results/ClusterLabel";
-import { CORE, fitName, useFit } from "@/results/fit";
+import { CORE } from "@/results/core";
+import { fitName, useFit } from "@/results/fit";
 import { useSelection } from "@/results/selection";
 
 import { Editor } from "./Editor";

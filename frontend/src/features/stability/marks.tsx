@@ -2,7 +2,8 @@ import { Badge, Box, Group, Text, Title } from "@mantine/core";
 
 import { api, type Schemas } from "@/api/client";
 import { formatNumber, formatPercent } from "@/components/format";
-import { CORE, useFit } from "@/results/fit";
+import { CORE } from "@/results/core";
+import { useFit } from "@/results/fit";
 
 import { FIT, useStability } from "./queries";
 
