@@ -22,7 +22,6 @@ from tempomix.stats.stability import Recovery, recovery
 from tempomix.wording import counted
 
 N_REFITS = 20
-"""Enough for seeds to agree on the recommendation in the split-half study."""
 _MOST_VALUES_KEPT = 6_000_000  # about 150 MB; repeats beyond that are drawn again for each fit
 
 
@@ -45,7 +44,7 @@ class SimulatedRepeats:
     def assessed(self, candidate: Candidate, fit: Fit) -> Fit:
         """The fit with its stability."""
         found = self.recovery(candidate, fit.labels, fit.n_clusters)
-        method = stability_method(self._prepared, N_REFITS)
+        method = stability_method(self._prepared, len(found.jaccard))
         return replace(
             fit,
             score=fit.score.model_copy(update={"stability": found.overall}),
@@ -54,8 +53,13 @@ class SimulatedRepeats:
         )
 
     def recovery(self, candidate: Candidate, labels: IntArray, n_clusters: int) -> Recovery:
-        refits = parallel_map(partial(self.labels, candidate, n_clusters), range(N_REFITS))
-        return recovery(labels, refits, n_clusters, self._prepared.shaping)
+        """A fit that only just reaches the bar may have been lucky, so it gets more refits."""
+        for n_refits in (N_REFITS, 2 * N_REFITS, 4 * N_REFITS):
+            refits = parallel_map(partial(self.labels, candidate, n_clusters), range(n_refits))
+            found = recovery(labels, refits, n_clusters, self._prepared.shaping)
+            if not 0 <= found.overall - self._settings.min_stability < 2 * found.standard_error:
+                break
+        return found
 
     def labels(self, candidate: Candidate, n_clusters: int, number: int) -> IntArray:
         """After a fresh fit to one repeat."""

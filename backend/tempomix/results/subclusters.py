@@ -66,6 +66,9 @@ def _find(result: Result, fit: Fit, repeats: SimulatedRepeats) -> Subclusters:
     n_slices = np.array([_n_slices(row, result.settings.min_stability) for row in within])
     labels, parents, places = own.nested(n_slices)
     stability = np.mean([own.overlaps(other, n_slices) for other in others], axis=0)
+    assert fit.stability
+    is_whole = np.bincount(parents)[parents] == 1
+    stability = np.where(is_whole, fit.stability.of_clusters[parents - 1], stability)
 
     is_slice = np.zeros(len(parents), bool)
     for cluster in np.flatnonzero(n_slices > 1):

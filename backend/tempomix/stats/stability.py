@@ -29,6 +29,12 @@ class Recovery(NamedTuple):
     def overall(self) -> float:
         return float(self.of_clusters @ self.sizes / max(self.sizes.sum(), 1))
 
+    @property
+    def standard_error(self) -> float:
+        """Of `overall`, from the limited number of refits."""
+        by_refit = self.jaccard @ self.sizes / max(self.sizes.sum(), 1)
+        return float(by_refit.std() / np.sqrt(len(by_refit)))
+
     def core_sizes(self, labels: IntArray) -> IntArray:
         return np.bincount(labels[self.gene_shares >= CORE], minlength=len(self.sizes) + 1)[1:]
 

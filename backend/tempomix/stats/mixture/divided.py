@@ -36,9 +36,7 @@ class Divided:
         alike = self._alike(other, len(n_slices))
         ours, parents, _ = self.nested(n_slices)
         theirs = other.nested(n_slices[alike.argmax(axis=0)])[0]
-        best = overlaps(ours[self._shapes], theirs[self._shapes], len(parents)).max(axis=1)
-        is_whole = np.bincount(parents)[parents] == 1
-        return np.where(is_whole, alike.max(axis=1)[parents - 1], best)
+        return overlaps(ours[self._shapes], theirs[self._shapes], len(parents)).max(axis=1)
 
     def overlaps_within(self, other: "Divided", n_clusters: int) -> FloatArray:
         """(n_clusters, MOST_SLICES) the mean overlap of so many slices, among the genes that stayed

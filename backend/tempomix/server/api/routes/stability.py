@@ -51,7 +51,7 @@ def get_stability(studies: FitStudiesDep, resamples: RepeatsQuery = None) -> Sta
     """The file genes.tsv has the stability of every gene."""
     state, stability = studies.look_up(STABILITY, resamples)
     clusters = stability.clusters.to_dict("records") if stability else []
-    n_resamples = resamples or STABILITY.n_repeats
+    n_resamples = stability.n_resamples if stability else resamples or STABILITY.n_repeats
     basis = "replicates" if studies.result.prepared.layout.design.is_replicated else "noise"
     if stability and stability.is_former:
         basis = "half of the genes"
