@@ -11,6 +11,7 @@ import pandas as pd
 
 from tempomix.errors import InputError
 from tempomix.results import tables as result_tables
+from tempomix.results.contrasts import contrasts_table
 from tempomix.results.descriptions import describe_clusters
 from tempomix.results.fold_changes import fold_changes_table
 from tempomix.results.responses import cluster_responses
@@ -27,6 +28,7 @@ USUAL_TABLES = {
     "parameters": "Estimates with their standard errors",
     "samples": "Each sample's time, condition and size factor",
     "fold_changes": "Each gene's log2 fold changes, from the first time and against the reference",
+    "contrasts": "How each cluster differs from the reference: a verdict, size ratio and delay",
 }
 _GENE_COLUMNS_BEFORE_STUDIES = 4
 
@@ -76,6 +78,11 @@ class Findings:
         return fold_changes_table(self.result)
 
     @cached_property
+    def contrasts(self) -> pd.DataFrame:
+        """How each cluster differs from the reference. It is empty if there is none."""
+        return contrasts_table(self.result, self.fit)
+
+    @cached_property
     def trajectories(self) -> pd.DataFrame:
         return result_tables.trajectories_table(self.result, self.fit)
 
@@ -108,7 +115,10 @@ class Findings:
     def tables(self) -> dict[str, str]:
         """The name of every table that it has, with what that holds."""
         theirs = {name: t.about for study in self.outcomes for name, t in study.tables.items()}
-        return USUAL_TABLES | theirs
+        tables = USUAL_TABLES | theirs
+        if self.result.prepared.layout.reference is None:
+            del tables["contrasts"]
+        return tables
 
     def table(self, name: str) -> pd.DataFrame:
         if name in USUAL_TABLES:
