@@ -39,10 +39,9 @@ def contrasts_table(result: Result, fit: Fit) -> pd.DataFrame:
     q_values[tested] = benjamini_hochberg(p_values[tested])
     for (key, one), q_value in zip(found.items(), q_values, strict=True):
         word = verdict(one, q_value <= FDR) if tested.any() else None
-        # A response has no time where it is absent, and nothing has a ratio to an absent one.
-        size = Interval() if word == "gained" else one.size
-        delay = Interval() if word in ("lost", "gained") else one.delay
-        rows.append((*key, word, q_value, *np.round([*size, *delay], _DECIMALS) + 0.0))
+        # Nothing has a ratio to a response that is absent.
+        size = Interval() if word == "gained" else one.likeness.size
+        rows.append((*key, word, q_value, *np.round([*size, *one.likeness.delay], _DECIMALS) + 0.0))
     return pd.DataFrame(rows, columns=list(_CONTRASTS)).astype(_CONTRASTS)
 
 
@@ -82,7 +81,8 @@ def _genes(result: Result) -> Genes:
     ours, theirs = (np.nansum(centered(x) ** 2, axis=1) for x in (scaled, profiles))
     slopes = np.sqrt(ours / (theirs + 1e-12))
     adjusted = centered((logs - _shared_effects(result)).T).T
-    return Genes(centered(logs.T).T, adjusted, observed_mean(scaled), slopes)
+    chances = np.nan_to_num(prepared.chances_of_flatness)
+    return Genes(centered(logs.T).T, adjusted, observed_mean(scaled), slopes, chances)
 
 
 def _shared_effects(result: Result) -> FloatArray | float:

@@ -4,36 +4,47 @@ from typing import Literal
 
 import numpy as np
 
-from tempomix.stats.contrast import Contrast
+from tempomix.stats.contrast import ABSENT_BELOW, LEAST_CORRELATION, Contrast, Likeness
 
 Verdict = Literal[
     "same", "weaker", "stronger", "delayed", "advanced", "lost", "gained", "different", "unclear"
 ]
 
 SAME_WITHIN = 0.25
-"""A share of the cluster's range. A response of half the size differs by more than this."""
-LOST_BELOW = 0.25
-"""A share of the other condition's response."""
-_LEAST_CORRELATION = 0.8
-"""Below it the two curves have other shapes, which no size or delay describes."""
+"""The share of the cluster's range that the ends of the differences' intervals must keep within."""
+SAME_SIZE_WITHIN = 1.5
+"""The factor that the size ratio's interval must keep within. A delay is held to as much."""
 
 
 def verdict(contrast: Contrast, differs: bool) -> Verdict:
-    size, delay = contrast.size, contrast.delay
-    if not differs:
-        return "same" if contrast.gap <= SAME_WITHIN else "unclear"
-    if contrast.own_share <= LOST_BELOW:
+    likeness = contrast.likeness
+    if differs:
+        return _kind_of_difference(likeness)
+    size, delay = likeness.size, likeness.delay
+    # A size or a delay that could not be measured is NaN, and so does not object.
+    may_differ = (
+        size.lower < 1 / SAME_SIZE_WITHIN
+        or size.upper > SAME_SIZE_WITHIN
+        or max(-delay.lower, delay.upper) * likeness.pace > SAME_SIZE_WITHIN - 1
+    )
+    return "same" if contrast.gap <= SAME_WITHIN and not may_differ else "unclear"
+
+
+def _kind_of_difference(likeness: Likeness) -> Verdict:
+    size, delay, ratio = likeness.size, likeness.delay, likeness.spread_ratio
+    if np.max(np.abs([ratio, *size])) <= ABSENT_BELOW:
         return "lost"
-    if contrast.reference_share <= LOST_BELOW:
+    if np.max(np.abs([1 / ratio, *likeness.inverse_size])) <= ABSENT_BELOW:
         return "gained"
-    if not contrast.correlation >= _LEAST_CORRELATION:
-        return "weaker" if contrast.own_share < 1 and size.lower > 0 else "different"
-    # Each is the least change that its interval allows, as a rough share of the response.
+    if not likeness.correlation >= LEAST_CORRELATION:
+        # A faint response has little shape left to correlate.
+        return "weaker" if ratio <= 2 * ABSENT_BELOW and size.upper < 1 else "different"
+    # Each is the least change that its interval allows, as a share of the response.
     shown: dict[Verdict, float] = {
         "different": 0,
         "weaker": 1 - size.upper,
         "stronger": 1 - 1 / size.lower if size.lower > 0 else 0,
-        "delayed": delay.lower * contrast.pace,
-        "advanced": -delay.upper * contrast.pace,
+        "delayed": delay.lower * likeness.pace,
+        "advanced": -delay.upper * likeness.pace,
     }
     return max(shown, key=lambda word: np.nan_to_num(shown[word]))

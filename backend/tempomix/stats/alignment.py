@@ -32,17 +32,21 @@ class Alignment(NamedTuple):
 
     size: FloatArray
     delay: FloatArray
-    """NaN if the times are too few."""
+    """NaN if none was sought, or the times are too few."""
+    inverse_size: FloatArray
+    """From the regression the other way round."""
     correlation: FloatArray
     misfit: FloatArray
     """The variance of what is left."""
 
 
-def align(reference: Curve, other: Curve, through: Interpolator = PchipInterpolator) -> Alignment:
+def align(
+    reference: Curve, other: Curve, has_delay: bool, through: Interpolator = PchipInterpolator
+) -> Alignment:
     """It is always the earlier curve that is moved, as nothing is known beyond the last time."""
     ours, theirs = reference.within(other), other.within(reference)
     n_times = min(len(ours.times), len(theirs.times))
-    has_delay = n_times >= FEWEST_TIMES_FOR_A_DELAY
+    has_delay = has_delay and n_times >= FEWEST_TIMES_FOR_A_DELAY
     # The steps are finest near 0, as the early time points usually are.
     longest = _LONGEST_DELAY * np.ptp(theirs.times) * has_delay
     lags = longest * np.linspace(0, 1, _STEPS + 1) ** 2
@@ -66,6 +70,7 @@ def align(reference: Curve, other: Curve, through: Interpolator = PchipInterpola
     return Alignment(
         size,
         longest * step * np.abs(step) if has_delay else np.full(len(size), np.nan),
+        correlation**2 / np.where(size == 0, np.inf, size),
         correlation,
         spread * np.maximum(1 - correlation**2, 0) / freedom if freedom else np.zeros(len(size)),
     )

@@ -37,7 +37,7 @@ class SampleErrors:
 
         contrasts = np.where(np.abs(within @ batches) > 1e-9, within @ batches, 0)
         self._to_batches = np.linalg.pinv(contrasts, rtol=1e-9)
-        self._to_residuals = within - contrasts @ self._to_batches
+        self.to_residuals = within - contrasts @ self._to_batches
         self._same_group = groups @ groups.T
         self.of_samples = averages - averages @ batches @ self._to_batches
         """(n_groups, n_samples) how far a sample's error moves each adjusted mean."""
@@ -46,15 +46,15 @@ class SampleErrors:
         """(n_groups, n_batches) how far a batch moves each mean from the others. That is 0 if all
         conditions share it, but a donor who is in one condition alone cannot be adjusted for."""
 
-        own, total = self._same_group @ np.diag(self._to_residuals), np.trace(self._to_residuals)
-        self._own_freedom, self._total_freedom = own[:, None], total
+        own, total = self._same_group @ np.diag(self.to_residuals), np.trace(self.to_residuals)
+        self._own_freedom, self.total_freedom = own[:, None], total
         self.sample_freedom = np.minimum(own + _BORROWED_FREEDOM, total)
         self.batch_freedom = max(round(np.trace(self._to_batches @ contrasts)), 1)
 
     def variances(self, values: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Of each sample's error (n_samples, n) and of any batch's (n,), in each column."""
-        squares = (self._to_residuals @ values) ** 2
-        borrowed = _BORROWED_FREEDOM * squares.sum(axis=0) / self._total_freedom
+        squares = (self.to_residuals @ values) ** 2
+        borrowed = _BORROWED_FREEDOM * squares.sum(axis=0) / self.total_freedom
         return (
             (self._same_group @ squares + borrowed) / (self._own_freedom + _BORROWED_FREEDOM),
             ((self._to_batches @ values) ** 2).sum(axis=0) / self.batch_freedom,

@@ -1,23 +1,25 @@
 """How one cluster's course in a condition differs from its course in the reference."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
-from scipy.interpolate import CubicSpline, make_interp_spline
+from scipy.interpolate import CubicSpline
 
 from tempomix.stats.alignment import Curve, align
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.design import Design
-from tempomix.stats.held_out import Course
+from tempomix.stats.held_out import Course, Errors
 
-NEGLIGIBLE = 0.05
+NEGLIGIBLE = 0.02
 """The share of a cluster's range by which conditions may differ, as a root mean square, and not
-count as differing. Normalisation alone errs by as much, and no replicate would show it."""
+count as differing. Normalisation alone can err by as much, and no replicate would show it."""
+ABSENT_BELOW = 0.25
+"""A response is absent if it is under this share of the other condition's."""
+LEAST_CORRELATION = 0.8
+"""Below it the two curves have other shapes, which no delay describes."""
 _DRAWS = 400
-
-_straight = partial(make_interp_spline, k=1)
+_Z = special.ndtri(0.975)
 
 
 class Interval(NamedTuple):
@@ -26,6 +28,11 @@ class Interval(NamedTuple):
     value: float = np.nan
     lower: float = np.nan
     upper: float = np.nan
+
+    def p_value(self, null: float, tolerance: float) -> float:
+        """Of lying within the tolerance of the null value, by the interval's end on that side."""
+        margin = self.value - self.lower if self.value > null else self.upper - self.value
+        return 2 * special.ndtr(_Z * (tolerance - abs(self.value - null)) / (abs(margin) + 1e-12))
 
 
 class Differences(NamedTuple):
@@ -37,40 +44,56 @@ class Differences(NamedTuple):
     """Half of each 95% interval."""
 
 
-class Contrast(NamedTuple):
-    differences: Differences
-    p_value: float = np.nan
+class Likeness(NamedTuple):
+    """The condition's response as the reference's, scaled and delayed."""
+
     size: Interval = Interval()
     delay: Interval = Interval()
+    inverse_size: Interval = Interval()
+    """Of the reference's response in the condition's, which is defined where the first is flat."""
+    spread_ratio: float = np.nan
+    """Of the condition's standard deviation over time to the reference's, whatever their shapes."""
     correlation: float = np.nan
-    """Of the two curves, once one is delayed."""
     pace: float = np.nan
     """The change of size that moves the reference's curve as far as a unit of delay does."""
+
+
+class Contrast(NamedTuple):
+    differences: Differences
+    likeness: Likeness = Likeness()
+    p_value: float = np.nan
     gap: float = np.nan
     """The most that the root mean square difference may be, as a share of the cluster's range."""
-    reference_share: float = np.nan
-    """The most that the reference's response may be, as a share of the condition's."""
-    own_share: float = np.nan
-    """The reverse."""
 
 
 def contrast(course: Course, design: Design, condition: int) -> Contrast:
     times, is_seen = design.group_times, np.isfinite(course.means)
     ours, theirs = (own[is_seen[own]] for own in map(design.groups_of, (0, condition)))
-    if min(len(ours), len(theirs)) < 2:
+    if not len(ours) or not len(theirs):
         return Contrast(Differences(*np.empty((3, 0))))
-    means = np.nan_to_num(course.means)
+    means, errors = np.nan_to_num(course.means), course.errors
     at, weights, doubts = _differencing(times, means, ours, theirs)
-    values = weights @ means
-    reach = max(np.ptp(means[ours]), np.ptp(means[theirs]), 1e-9)
-    found = Contrast(Differences(at, values, np.full(len(at), np.nan)))
-    if course.sources is not None and weights.any():
-        found = _tested(found.differences, weights, doubts, course, reach)
+    values, likeness = weights @ means, _likeness(means, errors, times, ours, theirs)
+    free = weights.any(axis=1)  # A shared start differs by nothing.
+    if errors is None or not free.any():
+        return Contrast(Differences(at, values, np.full(len(at), np.nan)), likeness)
 
-    reference, other = (Curve(times[own], means[own, None]) for own in (ours, theirs))
-    if min(len(reference.within(other).times), len(other.within(reference).times)) < 2:
-        return found
-    return _aligned(found, course._replace(means=means), times, ours, theirs)
+    sources = weights @ errors.sources
+    variances = ((sources * special.stdtrit(errors.freedom, 0.975)) ** 2).sum(axis=1)
+    margins = np.sqrt(variances + (_Z * doubts) ** 2)
+    reach = max(np.ptp(means[ours]), np.ptp(means[theirs]), 1e-9)
+    least_size = NEGLIGIBLE * reach / (means[ours].std() + 1e-12)
+    p_values = np.array([
+        _wald(values[free], errors._replace(sources=sources[free]), doubts[free], reach),
+        likeness.size.p_value(1, least_size),
+        likeness.delay.p_value(0, least_size / likeness.pace),
+    ])  # fmt: skip
+    return Contrast(
+        Differences(at, values, margins),
+        likeness,
+        min(np.nanmin(p_values) * np.isfinite(p_values).sum(), 1),
+        _rms(np.abs(values[free]) + margins[free]) / reach,
+    )
 
 
 def _differencing(
@@ -79,68 +102,65 @@ def _differencing(
     """The times, the weights of the groups at each, and how far interpolation may be out there."""
     theirs = theirs[(times[ours[0]] <= times[theirs]) & (times[theirs] <= times[ours[-1]])]
     at, each = times[theirs], np.eye(len(times))
-    between = _straight(times[ours], each[ours])(at).round(12)
-    return at, each[theirs] - between, CubicSpline(times[ours], means[ours])(at) - between @ means
+    between = np.transpose([np.interp(at, times[ours], own) for own in each[:, ours]])
+    bent = CubicSpline(times[ours], means[ours])(at) if len(ours) > 1 else between @ means
+    return at, each[theirs] - between, bent - between @ means
 
 
-def _tested(
-    differences: Differences, weights: FloatArray, doubts: FloatArray, course: Course, reach: float
-) -> Contrast:
-    """Wald's test, with each group's own variance, and Welch's allowance for their being few."""
-    assert course.sources is not None and course.freedom is not None
-    sources = weights @ course.sources
-    widened = sources * special.stdtrit(course.freedom, 0.975)
-    margins = np.sqrt((widened**2).sum(axis=1) + (2 * doubts) ** 2)
-
-    free = weights.any(axis=1)  # A shared start differs by nothing.
-    values, sources, n = differences.values[free], sources[free], free.sum()
-    precision = np.linalg.pinv(sources @ sources.T + np.diag(doubts[free] ** 2), hermitian=True)
-    gap = np.sqrt(np.mean(values**2))
-    excess = values * max(1 - NEGLIGIBLE * reach / max(gap, 1e-12), 0)
+def _wald(values: FloatArray, errors: Errors, doubts: FloatArray, reach: float) -> float:
+    """The test of any difference, with each group's own variance and the freedom behind it."""
+    sources, n = errors.sources, len(values)
+    precision = np.linalg.pinv(sources @ sources.T + np.diag(doubts**2), hermitian=True)
+    excess = values * max(1 - NEGLIGIBLE * reach / (_rms(values) + 1e-12), 0)
     shares = ((precision @ sources) * sources).sum(axis=0)
-    freedom = min(n / max((shares / course.freedom).sum(), 1e-9), course.pooled_freedom)
-    p_value = special.fdtrc(n, freedom, excess @ precision @ excess / n)
-    widest = np.sqrt(np.mean((np.abs(values) + margins[free]) ** 2))
-    return Contrast(differences._replace(margins=margins), p_value, gap=widest / reach)
+    freedom = min(n / max((shares / errors.freedom).sum(), 1e-9), errors.pooled_freedom)
+    return special.fdtrc(n, freedom, excess @ precision @ excess / n)
 
 
-def _aligned(
-    found: Contrast, course: Course, times: FloatArray, ours: IntArray, theirs: IntArray
-) -> Contrast:
+def _likeness(
+    means: FloatArray, errors: Errors | None, times: FloatArray, ours: IntArray, theirs: IntArray
+) -> Likeness:
     def curves(versions: FloatArray) -> tuple[Curve, Curve]:
         return Curve(times[ours], versions[ours]), Curve(times[theirs], versions[theirs])
 
-    means = course.means[:, None]
-    size, delay, correlation, misfit = (float(x[0]) for x in align(*curves(means)))
-    found = found._replace(size=Interval(size), delay=Interval(delay), correlation=correlation)
-    if course.sources is None or course.freedom is None:
-        return found
+    reference, other = curves(means[:, None])
+    common = reference.within(other).values, other.within(reference).values
+    if min(map(len, common)) < 2:
+        return Likeness()
+    ratio = (common[1].std() + 1e-12) / (common[0].std() + 1e-12)
+    # Some delay would make noise look like a small response.
+    has_delay = ABSENT_BELOW < ratio < 1 / ABSENT_BELOW
+    has_delay = has_delay and align(reference, other, True).correlation[0] >= LEAST_CORRELATION
+    best = align(reference, other, has_delay)
+    intervals = [Interval(value[0]) for value in best[:3]]
 
-    # The seed is fixed, as the draws only stand in for an integral.
-    rng = np.random.default_rng(0)
-    freedom = np.minimum(course.freedom * 2, course.pooled_freedom)
-    widened = course.sources * special.stdtrit(freedom, 0.975) / special.ndtri(0.975)
-    noise = widened @ rng.normal(size=(widened.shape[1], _DRAWS))
-    reference, other = curves(means + noise)
-    spreads = reference.within(other).values.std(0), other.within(reference).values.std(0)
-    ratios = (spreads[1] + 1e-12) / (spreads[0] + 1e-12)
+    if errors is not None:
+        # The seed is fixed, as the draws only stand in for an integral.
+        rng = np.random.default_rng(0)
+        # A size or a delay rests on two conditions' samples at the least, and not on one group's.
+        freedom = np.minimum(2 * errors.freedom, errors.pooled_freedom)
+        widened = errors.sources * special.stdtrit(freedom, 0.975) / _Z
+        noise = widened @ rng.normal(size=(widened.shape[1], _DRAWS))
+        # What a size and a delay do not explain makes them less certain, as noise would.
+        of_ours, of_theirs = (noise[own].var(axis=0, ddof=1).mean() for own in (ours, theirs))
+        unexplained = np.sqrt(max(best.misfit[0] - of_theirs - best.size[0] ** 2 * of_ours, 0))
+        noisy, also_noisy = curves(means[:, None] + noise)
+        also_noisy.values[:] += unexplained * rng.normal(size=also_noisy.values.shape)
+        drawn = align(noisy, also_noisy, has_delay)
+        bent = align(reference, other, has_delay, CubicSpline)
+        intervals = list(map(_interval, best[:3], drawn[:3], bent[:3]))
 
-    # What a size and a delay do not explain makes them less certain, as noise would.
-    expected = noise[theirs].var(axis=0, ddof=1) + size**2 * noise[ours].var(axis=0, ddof=1)
-    unexplained = np.sqrt(max(misfit - expected.mean(), 0))
-    other.values[:] += unexplained * rng.normal(size=other.values.shape)
-    drawn, bent = align(reference, other), align(*curves(means), through=CubicSpline)
-    slopes = np.diff(course.means[ours]) / np.diff(times[ours])
-    return found._replace(
-        size=_interval(size, drawn.size, bent.size[0]),
-        delay=_interval(delay, drawn.delay, bent.delay[0]),
-        pace=np.sqrt(np.mean(slopes**2)) / (means[ours].std() + 1e-12),
-        reference_share=1 / np.quantile(ratios, 0.025),
-        own_share=np.quantile(ratios, 0.975),
-    )
+    slopes = np.diff(means[ours]) / np.diff(times[ours])
+    pace = (_rms(slopes) + 1e-12) / (means[ours].std() + 1e-12)
+    size, delay, inverse_size = intervals
+    return Likeness(size, delay, inverse_size, ratio, best.correlation[0], pace)
 
 
-def _interval(value: float, draws: FloatArray, if_bent: float) -> Interval:
+def _interval(best: FloatArray, draws: FloatArray, if_bent: FloatArray) -> Interval:
     """Nothing was measured between time points, so another line through them must be allowed."""
-    below, above = np.hypot(np.quantile(draws, [0.025, 0.975]) - value, if_bent - value)
-    return Interval(value, value - below, value + above)
+    below, above = np.hypot(np.quantile(draws, [0.025, 0.975]) - best, if_bent - best)
+    return Interval(best[0], best[0] - below, best[0] + above)
+
+
+def _rms(values: FloatArray) -> float:
+    return np.sqrt(np.mean(values**2))

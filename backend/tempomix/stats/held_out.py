@@ -14,20 +14,25 @@ from tempomix.stats.design import Design
 
 _MOST_FOLDS = 5
 """With four fifths of the samples, the members are already nearly those that all would choose."""
+_PASSING_NOISE = 2
+"""In standard errors, about how far the means of a flat gene must stray to pass the filter."""
 _TINY = 1e-12
 
 
-class Course(NamedTuple):
-    """One cluster's means, with their errors."""
-
-    means: FloatArray
-    """(n_groups,) NaN where none of its genes was observed."""
-    sources: FloatArray | None = None
-    """(n_groups, n_sources) how far each independent error moves them. None if that is unknown."""
-    freedom: FloatArray | None = None
+class Errors(NamedTuple):
+    sources: FloatArray
+    """(n_groups, n_sources) how far each independent error moves a cluster's means."""
+    freedom: FloatArray
     """(n_sources,) the degrees of freedom with which the size of each is known."""
-    pooled_freedom: float = np.inf
-    """Those of all the samples together, which no sum of their errors can exceed."""
+    pooled_freedom: float
+    """Those of all the samples together."""
+
+
+class Course(NamedTuple):
+    means: FloatArray
+    """(n_groups,) NaN where none of the cluster's genes was observed."""
+    errors: Errors | None = None
+    """None without replicates, or if some replicates give the cluster no gene."""
 
 
 class Genes(NamedTuple):
@@ -38,69 +43,64 @@ class Genes(NamedTuple):
     levels: FloatArray
     slopes: FloatArray
     """Both (n_genes,). They lead from `logs` to the scale on which the genes were clustered."""
+    chances_of_flatness: FloatArray
 
 
 def held_out_courses(
     genes: Genes, members: BoolArray, design: Design, batch_of_sample: IntArray | None
 ) -> list[Course]:
     """`members` is (n_clusters, n_genes)."""
-    in_group = np.eye(design.n_groups)[design.group_of_sample].T
+    groups = design.group_of_sample
+    in_group = np.eye(design.n_groups)[groups].T
     known, values = 1.0 * ~np.isnan(genes.logs), np.nan_to_num(genes.adjusted)
-    errors = SampleErrors(design, batch_of_sample)
 
     def means_of(samples: FloatArray) -> tuple[FloatArray, FloatArray]:
         counts = samples @ known
         return samples @ values / np.maximum(counts, 1), np.minimum(counts, 1)
 
     overall, seen = means_of(in_group)
-    plain = _averages(members, overall, seen)
-    # Members cannot be chosen from a few replicated groups.
-    if np.median(in_group.sum(axis=1)) < 2:
-        return [Course(means) for means in plain]
+    courses = [Course(means) for means in _averages(members, overall, seen)]
+    # A few replicated groups are too little to choose members by.
+    if np.median(np.bincount(groups)) < 2:
+        return courses
 
     centres = np.nan_to_num(_averages(members, genes.levels + genes.slopes * overall, seen))
-    chosen, held = [], []
+    chosen, strays = [], []
     for fold in _folds(design, batch_of_sample):
         others, has_others = means_of(in_group * ~fold)
         chosen.append(_nearest(genes.levels + genes.slopes * others, has_others, centres, members))
         own, has_own = means_of(in_group * fold)
-        held.append((own - overall) * has_own)
-    weights = np.array(chosen) / np.maximum(np.sum(chosen, axis=2, keepdims=True), 1)
-    usual = weights.mean(axis=0)
+        strays.append((own - overall) * has_own)
 
-    scores = _averages(usual, np.nan_to_num(genes.logs), known)
-    # A sample that lacks all of a cluster's genes stands at its group's mean.
-    fallback = _averages(usual, overall, seen)
-    scores = np.nan_to_num(
-        np.where(np.isnan(scores), fallback[:, design.group_of_sample], scores)
-    ).T
-    of_samples, of_batches = errors.variances(scores)
-    means = np.where(np.isnan(fallback), np.nan, (errors.of_samples @ scores).T)
-
-    courses = []
-    for k in range(len(members)):
-        if not weights[:, k].any(axis=1).all():
-            courses.append(Course(plain[k]))
+    model = SampleErrors(design, batch_of_sample)
+    filled = np.where(known, genes.logs, overall[groups])
+    for cluster, choices in enumerate(np.swapaxes(chosen, 0, 1)):
+        if not choices.any(axis=1).all():
             continue
-        # Only the genes that come and go have gathered noise, and each adds an error of its own.
-        swings = (weights[:, k] - usual[k]) / len(held)
-        moved = np.flatnonzero(np.ptp(np.array([each[k] for each in chosen], float), axis=0))
-        parts = sum(s[moved] * own[:, moved] for s, own in zip(swings, held, strict=True))
-        sizes, directions = np.linalg.eigh(parts @ parts.T)
+        ever = np.flatnonzero(choices.any(axis=0))
+        weights = choices[:, ever] / choices.sum(axis=1, keepdims=True)
+        usual = weights.mean(axis=0)
+        scores = _averages(usual[None], filled[:, ever], seen[:, ever][groups])[0]
+        # Each gene's part in the step from the usual members to those that were chosen blind.
+        swings = (weights - usual) / len(weights)
+        parts = np.sum([s * stray[:, ever] for s, stray in zip(swings, strays, strict=True)], 0)
+        means = model.of_samples @ np.nan_to_num(scores) + parts.sum(axis=1)
+        means[groups[np.isnan(scores)]] = np.nan
+
+        of_samples, of_batches = model.variances(np.nan_to_num(scores)[:, None])
+        of_samples *= 1 + _opposition(np.nan_to_num(scores), model, design, batch_of_sample)
+        slipped = _slipped(filled[:, ever], genes.chances_of_flatness[ever], usual, model)
         sources = [
-            errors.of_samples * np.sqrt(of_samples[:, k]),
-            errors.of_batches * np.sqrt(of_batches[k]),
-            directions * np.sqrt(np.maximum(sizes, _TINY)),
+            (model.of_samples * np.sqrt(of_samples.T), model.sample_freedom),
+            (model.of_batches * np.sqrt(of_batches), model.batch_freedom),
+            (_root(parts @ parts.T + slipped), np.inf),
         ]
-        freedom = [
-            errors.sample_freedom,
-            np.full(errors.of_batches.shape[1], errors.batch_freedom),
-            np.full(design.n_groups, np.inf),
-        ]
-        total = len(scores) - design.n_groups
-        courses.append(
-            Course(means[k] + parts.sum(axis=1), np.hstack(sources), np.hstack(freedom), total)
+        errors = Errors(
+            np.hstack([source for source, _ in sources]),
+            np.hstack([np.broadcast_to(freedom, source.shape[1]) for source, freedom in sources]),
+            model.total_freedom,
         )
+        courses[cluster] = Course(means, errors)
     return courses
 
 
@@ -129,3 +129,38 @@ def _nearest(
     with np.errstate(divide="ignore"):
         closeness = np.log(members.sum(axis=1))[:, None] - squares / (2 * variance)
     return closeness.argmax(axis=0) == np.arange(len(centres))[:, None]
+
+
+def _opposition(
+    scores: FloatArray, model: SampleErrors, design: Design, batch_of_sample: IntArray | None
+) -> float:
+    """From 0 to 1, how far one donor's samples at one time err in opposite ways.
+
+    Their difference then varies more than independent errors would let it.
+    """
+    if batch_of_sample is None:
+        return 0
+    groups, residuals = design.group_of_sample, model.to_residuals @ scores
+    times = design.group_times[groups]
+    pairs = (times == times[:, None]) & (batch_of_sample == batch_of_sample[:, None])
+    pairs &= groups != groups[:, None]
+    return max(-residuals @ pairs @ residuals / (residuals**2 @ pairs.sum(axis=1) + _TINY), 0)
+
+
+def _slipped(
+    logs: FloatArray, chances: FloatArray, weights: FloatArray, model: SampleErrors
+) -> FloatArray:
+    """(n_groups, n_groups) the covariance of the error that flat genes bring through the filter.
+
+    The filter saw every sample, so holding some out does not remove the noise that it chose.
+    """
+    of_samples, of_batches = model.variances(logs)
+    by_donors = model.confounded(model.of_samples @ logs, of_samples)
+    own = np.sqrt(model.of_samples**2 @ of_samples) @ (weights * chances)
+    shifts = np.sqrt(of_batches) @ (weights * by_donors) * model.of_batches
+    return _PASSING_NOISE**2 * (np.diag(own**2) + shifts @ shifts.T)
+
+
+def _root(covariance: FloatArray) -> FloatArray:
+    sizes, directions = np.linalg.eigh(covariance)
+    return directions * np.sqrt(np.maximum(sizes, _TINY)) @ directions.T
