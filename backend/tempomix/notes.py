@@ -127,6 +127,15 @@ _WORDING = {
     "assignment": "Each gene was assigned to its cluster of highest posterior probability.",
     "edit": "The fit was then edited by the user: {edit}, giving {clusters} of {n_clusters}.",
     "edited later": "The edit was made with Tempomix {version}.",
+    # Comparing clusters with the reference.
+    "contrasts": "Each cluster's mean log2 profile in each condition was compared with that in "
+    "{reference}, with the sample as the unit. Each replicate was scored on the genes that the "
+    "other replicates assigned to the cluster. A size ratio and a delay were fitted by least "
+    "squares, with 95% intervals from a parametric bootstrap. Wald tests of any difference, of the "
+    "size and of the delay were combined by Bonferroni's rule and adjusted over clusters and "
+    "conditions ([Benjamini and Hochberg 1995]), at a false discovery rate of {fdr:g}.",
+    "contrasts untested": "Each cluster's size ratio and delay against {reference} were fitted by "
+    "least squares to its mean log2 profile. Replicates were too few to test them.",
     # Exporting.
     "too many fold changes": "This table is too large for the workbook. It is in fold_changes.tsv.",
     # The flaws of a fit, each a clause.

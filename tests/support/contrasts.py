@@ -131,5 +131,3 @@ if __name__ == "__main__":
         for by in ("design", "truth"):
             print(found.query("k == 4").groupby(by)[measures].mean().round(3))
         print(pd.crosstab(found["truth"].array, found["verdict"].array))
-        flat = found.query("truth == 'flat'")
-        print(pd.crosstab(flat["design"].array, flat["verdict"].array))

@@ -10,6 +10,7 @@ from tempomix.export.references import REFERENCES
 from tempomix.io.sheets.times import time_text
 from tempomix.notes import Note
 from tempomix.preparation.prepared import Status
+from tempomix.results.contrasts import describe_contrasts
 from tempomix.results.result import Fit, Result
 from tempomix.wording import counted, listed
 
@@ -48,6 +49,7 @@ def methods(findings: Findings) -> Methods:
         *notes,
         *_set_aside(result),
         *_clustering(result, fit),
+        *describe_contrasts(result, fit),
         *(note for study, found in findings.outcomes.items() for note in study.methods(found)),
     ]
     paragraph = " ".join(part.text if isinstance(part, Note) else part for part in parts)

@@ -40,8 +40,9 @@ from tempomix.wording import counted
 class Analysis(Findings):
     """An analysis, seen at one of its fits: the recommended one, unless another was picked.
 
-    Its tables are `genes`, `clusters`, `trajectories`, `bic`, `parameters`, `samples` and
-    `fold_changes`. It never changes: each method that adds to it or edits it returns a new one.
+    Its tables are `genes`, `clusters`, `trajectories`, `bic`, `parameters`, `samples`,
+    `fold_changes` and `contrasts`. It never changes: each method that adds to it or edits it
+    returns a new one.
     """
 
     @property

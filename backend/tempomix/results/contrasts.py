@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from cachetools import cached
 
+from tempomix.notes import Note
 from tempomix.preparation.prepared import log_like
 from tempomix.results.result import Fit, Result
 from tempomix.results.scales import additive
@@ -17,6 +18,7 @@ from tempomix.stats.held_out import Genes, held_out_courses
 from tempomix.stats.numerics.profiles import centered, observed_mean
 from tempomix.stats.numerics.threads import single_threaded_blas
 from tempomix.stats.testing.false_discovery import benjamini_hochberg
+from tempomix.wording import shortened
 
 FDR = 0.05
 """It goes with the 95% intervals, and so does not follow the filter's setting."""
@@ -53,6 +55,15 @@ def differences_table(result: Result, fit: Fit) -> pd.DataFrame:
         for time, value, margin in zip(*one.differences, strict=True)
     ]
     return pd.DataFrame(rows, columns=list(_DIFFERENCES)).astype(_DIFFERENCES)
+
+
+def describe_contrasts(result: Result, fit: Fit) -> list[Note]:
+    """For the methods."""
+    if (reference := result.prepared.layout.reference) is None:
+        return []
+    is_tested = any(np.isfinite(one.p_value) for one in _contrasts(result, fit).values())
+    code = "contrasts" if is_tested else "contrasts untested"
+    return [Note.of(code, result.prepared.noun, reference=shortened(reference), fdr=FDR)]
 
 
 @cached(_KNOWN, key=lambda result, fit: fit)

@@ -14,6 +14,8 @@ SAME_WITHIN = 0.25
 """The share of the cluster's range that the ends of the differences' intervals must keep within."""
 SAME_SIZE_WITHIN = 1.5
 """The factor that the size ratio's interval must keep within. A delay is held to as much."""
+_SLIGHT = 0.05
+"""An interval that shows a larger change rules out "same", even if the test falls short."""
 
 
 def verdict(contrast: Contrast, differs: bool) -> Verdict:
@@ -26,12 +28,13 @@ def verdict(contrast: Contrast, differs: bool) -> Verdict:
         size.lower < 1 / SAME_SIZE_WITHIN
         or size.upper > SAME_SIZE_WITHIN
         or max(-delay.lower, delay.upper) * likeness.pace > SAME_SIZE_WITHIN - 1
+        or max(_least_changes(likeness).values()) > _SLIGHT
     )
     return "same" if contrast.gap <= SAME_WITHIN and not may_differ else "unclear"
 
 
 def _kind_of_difference(likeness: Likeness) -> Verdict:
-    size, delay, ratio = likeness.size, likeness.delay, likeness.spread_ratio
+    size, ratio = likeness.size, likeness.spread_ratio
     if np.max(np.abs([ratio, *size])) <= ABSENT_BELOW:
         return "lost"
     if np.max(np.abs([1 / ratio, *likeness.inverse_size])) <= ABSENT_BELOW:
@@ -39,12 +42,18 @@ def _kind_of_difference(likeness: Likeness) -> Verdict:
     if not likeness.correlation >= LEAST_CORRELATION:
         # A faint response has little shape left to correlate.
         return "weaker" if ratio <= 2 * ABSENT_BELOW and size.upper < 1 else "different"
-    # Each is the least change that its interval allows, as a share of the response.
-    shown: dict[Verdict, float] = {
+    shown = _least_changes(likeness)
+    return max(shown, key=shown.__getitem__)
+
+
+def _least_changes(likeness: Likeness) -> dict[Verdict, float]:
+    """What each interval shows at the least, as a share of the response. The first wins a tie."""
+    size, delay = likeness.size, likeness.delay
+    changes: dict[Verdict, float] = {
         "different": 0,
         "weaker": 1 - size.upper,
         "stronger": 1 - 1 / size.lower if size.lower > 0 else 0,
         "delayed": delay.lower * likeness.pace,
         "advanced": -delay.upper * likeness.pace,
     }
-    return max(shown, key=lambda word: np.nan_to_num(shown[word]))
+    return {word: np.nan_to_num(change) for word, change in changes.items()}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from tempomix.stats.arrays import FloatArray
+from tempomix.stats.arrays import BoolArray, FloatArray
 
 FEWEST_TIMES_FOR_A_DELAY = 4
 """Some level, size and delay would fit almost any three points."""
@@ -38,6 +38,8 @@ class Alignment(NamedTuple):
     correlation: FloatArray
     misfit: FloatArray
     """The variance of what is left."""
+    is_at_limit: BoolArray
+    """Whether the delay is about the longest that was tried."""
 
 
 def align(
@@ -59,7 +61,8 @@ def align(
     sizes, correlations, spreads = np.concatenate([early, late], axis=1)
 
     # A parabola through the best step and its neighbours finds the best delay between them.
-    best = np.clip(correlations.argmax(axis=0), 1, 2 * _STEPS - 1) if has_delay else _STEPS + 1
+    lowest, highest = (1, 2 * _STEPS - 1) if has_delay else (_STEPS + 1, _STEPS + 1)
+    best = np.clip(correlations.argmax(axis=0), lowest, highest)
     near = best + np.arange(-1, 2)[:, None], np.arange(sizes.shape[1])
     before, at, after = correlations[near]
     shift = np.clip((after - before) / np.maximum(2 * (2 * at - before - after), 1e-15), -1, 1)
@@ -73,6 +76,7 @@ def align(
         correlation**2 / np.where(size == 0, np.inf, size),
         correlation,
         spread * np.maximum(1 - correlation**2, 0) / freedom if freedom else np.zeros(len(size)),
+        np.abs(best - _STEPS) == _STEPS - 1,
     )
 
 

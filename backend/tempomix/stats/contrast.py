@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 from scipy.interpolate import CubicSpline
 
-from tempomix.stats.alignment import Curve, align
+from tempomix.stats.alignment import Alignment, Curve, align
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.design import Design
 from tempomix.stats.held_out import Course, Errors
@@ -18,6 +18,10 @@ ABSENT_BELOW = 0.25
 """A response is absent if it is under this share of the other condition's."""
 LEAST_CORRELATION = 0.8
 """Below it the two curves have other shapes, which no delay describes."""
+_TAIL_FREEDOM = 16
+"""An interval gives a p-value of 0.05. Smaller ones are extrapolated, with tails this heavy."""
+_MISFIT_BY_CHANCE = 1.5
+"""Times its expectation, which the misfit of a true alignment exceeds about one time in five."""
 _DRAWS = 400
 _Z = special.ndtri(0.975)
 
@@ -32,7 +36,8 @@ class Interval(NamedTuple):
     def p_value(self, null: float, tolerance: float) -> float:
         """Of lying within the tolerance of the null value, by the interval's end on that side."""
         margin = self.value - self.lower if self.value > null else self.upper - self.value
-        return 2 * special.ndtr(_Z * (tolerance - abs(self.value - null)) / (abs(margin) + 1e-12))
+        excess = (abs(self.value - null) - tolerance) / (abs(margin) + 1e-12)
+        return 2 * special.stdtr(_TAIL_FREEDOM, -excess * special.stdtrit(_TAIL_FREEDOM, 0.975))
 
 
 class Differences(NamedTuple):
@@ -83,11 +88,11 @@ def contrast(course: Course, design: Design, condition: int) -> Contrast:
     margins = np.sqrt(variances + (_Z * doubts) ** 2)
     reach = max(np.ptp(means[ours]), np.ptp(means[theirs]), 1e-9)
     least_size = NEGLIGIBLE * reach / (means[ours].std() + 1e-12)
-    p_values = np.array([
-        _wald(values[free], errors._replace(sources=sources[free]), doubts[free], reach),
-        likeness.size.p_value(1, least_size),
-        likeness.delay.p_value(0, least_size / likeness.pace),
-    ])  # fmt: skip
+    p_values = [_wald(values[free], errors._replace(sources=sources[free]), doubts[free], reach)]
+    # A change of size or time is spread thinly over the time points, and needs its own test.
+    if likeness.correlation >= LEAST_CORRELATION:
+        p_values.append(likeness.size.p_value(1, least_size))
+        p_values.append(likeness.delay.p_value(0, least_size / likeness.pace))
     return Contrast(
         Differences(at, values, margins),
         likeness,
@@ -131,29 +136,44 @@ def _likeness(
     # Some delay would make noise look like a small response.
     has_delay = ABSENT_BELOW < ratio < 1 / ABSENT_BELOW
     has_delay = has_delay and align(reference, other, True).correlation[0] >= LEAST_CORRELATION
-    best = align(reference, other, has_delay)
-    intervals = [Interval(value[0]) for value in best[:3]]
-
-    if errors is not None:
-        # The seed is fixed, as the draws only stand in for an integral.
-        rng = np.random.default_rng(0)
-        # A size or a delay rests on two conditions' samples at the least, and not on one group's.
-        freedom = np.minimum(2 * errors.freedom, errors.pooled_freedom)
-        widened = errors.sources * special.stdtrit(freedom, 0.975) / _Z
-        noise = widened @ rng.normal(size=(widened.shape[1], _DRAWS))
-        # What a size and a delay do not explain makes them less certain, as noise would.
-        of_ours, of_theirs = (noise[own].var(axis=0, ddof=1).mean() for own in (ours, theirs))
-        unexplained = np.sqrt(max(best.misfit[0] - of_theirs - best.size[0] ** 2 * of_ours, 0))
-        noisy, also_noisy = curves(means[:, None] + noise)
-        also_noisy.values[:] += unexplained * rng.normal(size=also_noisy.values.shape)
-        drawn = align(noisy, also_noisy, has_delay)
-        bent = align(reference, other, has_delay, CubicSpline)
-        intervals = list(map(_interval, best[:3], drawn[:3], bent[:3]))
-
+    noise = None if errors is None else curves(_noise(errors))
+    best, intervals, is_pinned = _fitted(reference, other, noise, has_delay)
+    # In a curve that is still rising at the end, a smaller size and a delay look alike.
+    if not is_pinned:
+        best, intervals, _ = _fitted(reference, other, noise, has_delay=False)
     slopes = np.diff(means[ours]) / np.diff(times[ours])
     pace = (_rms(slopes) + 1e-12) / (means[ours].std() + 1e-12)
     size, delay, inverse_size = intervals
     return Likeness(size, delay, inverse_size, ratio, best.correlation[0], pace)
+
+
+def _noise(errors: Errors) -> FloatArray:
+    """(n_groups, n_draws). The seed is fixed, as the draws only stand in for an integral."""
+    # A size or a delay rests on the samples of many groups, and a donor's level moves neither.
+    widened = errors.sources * special.stdtrit(errors.pooled_freedom, 0.975) / _Z
+    return widened @ np.random.default_rng(0).normal(size=(widened.shape[1], _DRAWS))
+
+
+def _fitted(
+    reference: Curve, other: Curve, noise: tuple[Curve, Curve] | None, has_delay: bool
+) -> tuple[Alignment, list[Interval], bool]:
+    """The best alignment, the intervals of its first three fields, and if the delay's has ends."""
+    best = align(reference, other, has_delay)
+    if noise is None:
+        return best, [Interval(value[0]) for value in best[:3]], not best.is_at_limit[0]
+    ours, theirs = (curve.values for curve in noise)
+    # What a size and a delay do not explain makes them less certain, as noise would.
+    expected = (theirs.var(axis=0, ddof=1) + best.size**2 * ours.var(axis=0, ddof=1)).mean()
+    unexplained = np.sqrt(max(best.misfit[0] - _MISFIT_BY_CHANCE * expected, 0))
+    theirs = theirs + unexplained * np.random.default_rng(1).normal(size=theirs.shape)
+    drawn = align(
+        reference._replace(values=reference.values + ours),
+        other._replace(values=other.values + theirs),
+        has_delay,
+    )
+    bent = align(reference, other, has_delay, CubicSpline)
+    intervals = list(map(_interval, best[:3], drawn[:3], bent[:3]))
+    return best, intervals, drawn.is_at_limit.mean() < 0.025
 
 
 def _interval(best: FloatArray, draws: FloatArray, if_bent: FloatArray) -> Interval:

@@ -14,8 +14,6 @@ from tempomix.stats.design import Design
 
 _MOST_FOLDS = 5
 """With four fifths of the samples, the members are already nearly those that all would choose."""
-_PASSING_NOISE = 2
-"""In standard errors, about how far the means of a flat gene must stray to pass the filter."""
 _TINY = 1e-12
 
 
@@ -74,6 +72,7 @@ def held_out_courses(
 
     model = SampleErrors(design, batch_of_sample)
     filled = np.where(known, genes.logs, overall[groups])
+    doubtful = _doubtful(filled, genes.chances_of_flatness, model)
     for cluster, choices in enumerate(np.swapaxes(chosen, 0, 1)):
         if not choices.any(axis=1).all():
             continue
@@ -88,12 +87,14 @@ def held_out_courses(
         means[groups[np.isnan(scores)]] = np.nan
 
         of_samples, of_batches = model.variances(np.nan_to_num(scores)[:, None])
+        # A few replicates can agree by luck, so no group is taken as quieter than the average.
+        of_samples = np.maximum(of_samples, of_samples.mean())
         of_samples *= 1 + _opposition(np.nan_to_num(scores), model, design, batch_of_sample)
-        slipped = _slipped(filled[:, ever], genes.chances_of_flatness[ever], usual, model)
         sources = [
             (model.of_samples * np.sqrt(of_samples.T), model.sample_freedom),
             (model.of_batches * np.sqrt(of_batches), model.batch_freedom),
-            (_root(parts @ parts.T + slipped), np.inf),
+            (_root(parts @ parts.T), np.inf),
+            (doubtful[:, ever] @ usual[:, None], np.inf),
         ]
         errors = Errors(
             np.hstack([source for source, _ in sources]),
@@ -147,18 +148,13 @@ def _opposition(
     return max(-residuals @ pairs @ residuals / (residuals**2 @ pairs.sum(axis=1) + _TINY), 0)
 
 
-def _slipped(
-    logs: FloatArray, chances: FloatArray, weights: FloatArray, model: SampleErrors
-) -> FloatArray:
-    """(n_groups, n_groups) the covariance of the error that flat genes bring through the filter.
+def _doubtful(logs: FloatArray, chances: FloatArray, model: SampleErrors) -> FloatArray:
+    """(n_groups, n_genes) each gene's means, as far as it may be flat and have passed by chance.
 
     The filter saw every sample, so holding some out does not remove the noise that it chose.
     """
-    of_samples, of_batches = model.variances(logs)
-    by_donors = model.confounded(model.of_samples @ logs, of_samples)
-    own = np.sqrt(model.of_samples**2 @ of_samples) @ (weights * chances)
-    shifts = np.sqrt(of_batches) @ (weights * by_donors) * model.of_batches
-    return _PASSING_NOISE**2 * (np.diag(own**2) + shifts @ shifts.T)
+    means = model.of_samples @ logs
+    return means * np.maximum(chances, model.confounded(means, model.variances(logs)[0]))
 
 
 def _root(covariance: FloatArray) -> FloatArray:
