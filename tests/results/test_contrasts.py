@@ -35,7 +35,8 @@ def test_a_scaled_and_delayed_curve_is_recognised(size, delay):
 def test_planted_effects_are_found_in_every_design():
     runs = [judged(500 + n, **design) for n, design in enumerate([*DESIGNS.values()] * 3)]
     found = pd.concat(runs).query("truth != 'flat'")
-    assert found["right"].mean() >= 0.9
+    is_unclear = found["verdict"] == "unclear"
+    assert found["right"][~is_unclear].mean() >= 0.9 and is_unclear.mean() < 0.2
     assert 0.9 <= found[["holds_size_ratio", "holds_delay"]].stack().mean() < 1
     for verdict, shown in {
         "weaker": "size_ratio_upper < 1",

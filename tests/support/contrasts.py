@@ -126,7 +126,9 @@ if __name__ == "__main__":
             for n, (name, design) in enumerate(DESIGNS.items())
             for seed in seeds
         )
-        measures = ["holds_size_ratio", "holds_delay", "right"]
+        found["unclear"] = (found["verdict"] == "unclear") & ~found["right"]
+        measures = ["holds_size_ratio", "holds_delay", "right", "unclear"]
+        print(found.query("truth != 'flat' and k >= 4")[measures].mean().round(3))
         print(found.groupby("k")[measures].mean().round(3))
         for by in ("design", "truth"):
             print(found.query("k == 4").groupby(by)[measures].mean().round(3))

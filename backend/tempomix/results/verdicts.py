@@ -13,7 +13,7 @@ Verdict = Literal[
 SAME_WITHIN = 0.25
 """The share of the cluster's range that the ends of the differences' intervals must keep within."""
 SAME_SIZE_WITHIN = 1.5
-"""The factor that the size ratio's interval must keep within. A delay is held to as much."""
+"""The factor that the size ratio's interval must keep within."""
 _SLIGHT = 0.05
 """An interval that shows a larger change rules out "same", even if the test falls short."""
 
@@ -27,7 +27,7 @@ def verdict(contrast: Contrast, differs: bool) -> Verdict:
     may_differ = (
         size.lower < 1 / SAME_SIZE_WITHIN
         or size.upper > SAME_SIZE_WITHIN
-        or max(-delay.lower, delay.upper) * likeness.pace > SAME_SIZE_WITHIN - 1
+        or max(-delay.lower, delay.upper) > max(SAME_WITHIN / likeness.pace, likeness.step / 2)
         or max(_least_changes(likeness).values()) > _SLIGHT
     )
     return "same" if contrast.gap <= SAME_WITHIN and not may_differ else "unclear"

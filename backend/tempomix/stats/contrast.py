@@ -61,6 +61,8 @@ class Likeness(NamedTuple):
     correlation: float = np.nan
     pace: float = np.nan
     """The change of size that moves the reference's curve as far as a unit of delay does."""
+    step: float = np.nan
+    """The shortest time between two of the reference's points."""
 
 
 class Contrast(NamedTuple):
@@ -141,10 +143,10 @@ def _likeness(
     # In a curve that is still rising at the end, a smaller size and a delay look alike.
     if not is_pinned:
         best, intervals, _ = _fitted(reference, other, noise, has_delay=False)
-    slopes = np.diff(means[ours]) / np.diff(times[ours])
-    pace = (_rms(slopes) + 1e-12) / (means[ours].std() + 1e-12)
+    steps = np.diff(times[ours])
+    pace = (_rms(np.diff(means[ours]) / steps) + 1e-12) / (means[ours].std() + 1e-12)
     size, delay, inverse_size = intervals
-    return Likeness(size, delay, inverse_size, ratio, best.correlation[0], pace)
+    return Likeness(size, delay, inverse_size, ratio, best.correlation[0], pace, steps.min())
 
 
 def _noise(errors: Errors) -> FloatArray:
