@@ -70,7 +70,7 @@ def test_noisy_samples_show_no_sameness():
 
 def test_differences_hold_the_planted_ones(analysis):
     lost = analysis.contrasts.query("verdict == 'lost'")["cluster"].item()
-    table = differences_table(analysis.result, analysis.fit).query("cluster == @lost")
+    table = differences_table(analysis.result, analysis.fit).query(f"cluster == {lost}")
     truth = np.exp(0.7 + 0.25**2 / 2) * (TIMES / 3) ** 3 * np.exp(3 - TIMES)
     assert list(table["time"]) == list(TIMES)
     assert ((table["lower"] < truth) & (truth < table["upper"])).sum() >= len(TIMES) - 1

@@ -45,7 +45,7 @@ def planted(
     effects, seed, n_replicates=3, donors=None, noisier=1, missing=0, shared_start=False,
     own_times=TIMES, as_logs=False,
 ):  # fmt: skip
-    """The matrix, the sheet and each gene's shape (4 if it is flat), for an effect on each shape."""
+    """The matrix, the sheet and each gene's shape (4 if it is flat). Each shape has an effect."""
     rng = np.random.default_rng(seed)
     courses = [("wt", TIMES[shared_start:]), ("mut", own_times[shared_start:])]
     courses += [("start", [0.0])] * shared_start

@@ -27,7 +27,7 @@ def verdict(contrast: Contrast, differs: bool) -> Verdict:
     may_differ = (
         size.lower < 1 / SAME_SIZE_WITHIN
         or size.upper > SAME_SIZE_WITHIN
-        or max(-delay.lower, delay.upper) > max(SAME_WITHIN / likeness.pace, likeness.step / 2)
+        or max(-delay.lower, delay.upper) > max(SAME_WITHIN / likeness.pace, likeness.step)
         or max(_least_changes(likeness).values()) > _SLIGHT
     )
     return "same" if contrast.gap <= SAME_WITHIN and not may_differ else "unclear"

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 from scipy.interpolate import CubicSpline
 
-from tempomix.stats.alignment import Alignment, Curve, align
+from tempomix.stats.alignment import FEWEST_TIMES_FOR_A_DELAY, Alignment, Curve, align
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.design import Design
 from tempomix.stats.held_out import Course, Errors
@@ -18,8 +18,6 @@ ABSENT_BELOW = 0.25
 """A response is absent if it is under this share of the other condition's."""
 LEAST_CORRELATION = 0.8
 """Below it the two curves have other shapes, which no delay describes."""
-_TAIL_FREEDOM = 16
-"""An interval gives a p-value of 0.05. Smaller ones are extrapolated, with tails this heavy."""
 _MISFIT_BY_CHANCE = 1.5
 """Times its expectation, which the misfit of a true alignment exceeds about one time in five."""
 _DRAWS = 400
@@ -32,12 +30,6 @@ class Interval(NamedTuple):
     value: float = np.nan
     lower: float = np.nan
     upper: float = np.nan
-
-    def p_value(self, null: float, tolerance: float) -> float:
-        """Of lying within the tolerance of the null value, by the interval's end on that side."""
-        margin = self.value - self.lower if self.value > null else self.upper - self.value
-        excess = (abs(self.value - null) - tolerance) / (abs(margin) + 1e-12)
-        return 2 * special.stdtr(_TAIL_FREEDOM, -excess * special.stdtrit(_TAIL_FREEDOM, 0.975))
 
 
 class Differences(NamedTuple):
@@ -88,17 +80,21 @@ def contrast(course: Course, design: Design, condition: int) -> Contrast:
     sources = weights @ errors.sources
     variances = ((sources * special.stdtrit(errors.freedom, 0.975)) ** 2).sum(axis=1)
     margins = np.sqrt(variances + (_Z * doubts) ** 2)
-    reach = max(np.ptp(means[ours]), np.ptp(means[theirs]), 1e-9)
-    least_size = NEGLIGIBLE * reach / (means[ours].std() + 1e-12)
-    p_values = [_wald(values[free], errors._replace(sources=sources[free]), doubts[free], reach)]
-    # A change of size or time is spread thinly over the time points, and needs its own test.
-    if likeness.correlation >= LEAST_CORRELATION:
-        p_values.append(likeness.size.p_value(1, least_size))
-        p_values.append(likeness.delay.p_value(0, least_size / likeness.pace))
+    reach = np.max([np.ptp(means[ours]), np.ptp(means[theirs]), 1e-9])
+    errors = errors._replace(
+        sources=np.hstack([sources, np.diag(doubts)]),
+        freedom=np.r_[errors.freedom, np.full(len(at), np.inf)],
+    )
+    p_values = [_wald(values[free], errors._replace(sources=errors.sources[free]), reach)]
+    # A change of size or of time is spread thinly over the time points, so each has its own test.
+    pooled = np.full(len(errors.freedom), errors.pooled_freedom)
+    for way in _directions(at, np.interp(at, times[ours], means[ours]) + values / 2):
+        along = Errors(way[None] @ errors.sources, pooled, errors.pooled_freedom)
+        p_values.append(_wald(way[None] @ values, along, reach))
     return Contrast(
         Differences(at, values, margins),
         likeness,
-        min(np.nanmin(p_values) * np.isfinite(p_values).sum(), 1),
+        min(min(p_values) * len(p_values), 1),
         _rms(np.abs(values[free]) + margins[free]) / reach,
     )
 
@@ -114,10 +110,18 @@ def _differencing(
     return at, each[theirs] - between, bent - between @ means
 
 
-def _wald(values: FloatArray, errors: Errors, doubts: FloatArray, reach: float) -> float:
+def _directions(times: FloatArray, curve: FloatArray) -> FloatArray:
+    """Rows that measure, as a root mean square, a difference that a size or a delay would make."""
+    if len(times) < FEWEST_TIMES_FOR_A_DELAY:
+        return np.empty((0, len(times)))
+    terms = np.column_stack([np.ones(len(times)), curve, np.gradient(curve, times)])
+    return np.linalg.qr(terms)[0].T[1:] / np.sqrt(len(times))
+
+
+def _wald(values: FloatArray, errors: Errors, reach: float) -> float:
     """The test of any difference, with each group's own variance and the freedom behind it."""
     sources, n = errors.sources, len(values)
-    precision = np.linalg.pinv(sources @ sources.T + np.diag(doubts**2), hermitian=True)
+    precision = np.linalg.pinv(sources @ sources.T, hermitian=True)
     excess = values * max(1 - NEGLIGIBLE * reach / (_rms(values) + 1e-12), 0)
     shares = ((precision @ sources) * sources).sum(axis=0)
     freedom = min(n / max((shares / errors.freedom).sum(), 1e-9), errors.pooled_freedom)
