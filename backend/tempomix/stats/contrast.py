@@ -87,10 +87,9 @@ def contrast(course: Course, design: Design, condition: int) -> Contrast:
     )
     p_values = [_wald(values[free], errors._replace(sources=errors.sources[free]), reach)]
     # A change of size or of time is spread thinly over the time points, so each has its own test.
-    pooled = np.full(len(errors.freedom), errors.pooled_freedom)
-    for way in _directions(at, np.interp(at, times[ours], means[ours]) + values / 2):
-        along = Errors(way[None] @ errors.sources, pooled, errors.pooled_freedom)
-        p_values.append(_wald(way[None] @ values, along, reach))
+    if len(at) >= FEWEST_TIMES_FOR_A_DELAY and likeness.correlation >= LEAST_CORRELATION:
+        curve = np.interp(at, times[ours], means[ours]) + values / 2
+        p_values += _along_curve(values, errors, curve, np.gradient(curve, at), reach)
     return Contrast(
         Differences(at, values, margins),
         likeness,
@@ -110,12 +109,20 @@ def _differencing(
     return at, each[theirs] - between, bent - between @ means
 
 
-def _directions(times: FloatArray, curve: FloatArray) -> FloatArray:
-    """Rows that measure, as a root mean square, a difference that a size or a delay would make."""
-    if len(times) < FEWEST_TIMES_FOR_A_DELAY:
-        return np.empty((0, len(times)))
-    terms = np.column_stack([np.ones(len(times)), curve, np.gradient(curve, times)])
-    return np.linalg.qr(terms)[0].T[1:] / np.sqrt(len(times))
+def _along_curve(
+    values: FloatArray, errors: Errors, curve: FloatArray, slopes: FloatArray, reach: float
+) -> list[float]:
+    """Tests of the differences that a size and a delay would make.
+
+    What these and a level leave over counts as noise, so one odd time point cannot pass for them.
+    """
+    n = len(values)
+    ways = np.linalg.qr(np.column_stack([np.ones(n), curve, slopes]), "complete")[0].T / np.sqrt(n)
+    parts, variances = ways @ values, ((ways @ errors.sources) ** 2).sum(axis=1)
+    misfit = max(np.mean(parts[3:] ** 2 - variances[3:]), 0)
+    excess = np.maximum(np.abs(parts[1:3]) - NEGLIGIBLE * reach, 0)
+    scores = excess / np.sqrt(variances[1:3] + misfit)
+    return list(2 * special.stdtr(errors.pooled_freedom, -scores))
 
 
 def _wald(values: FloatArray, errors: Errors, reach: float) -> float:
