@@ -111,6 +111,9 @@ _WORDING = {
     "another across time, as those of one donor or batch do, so each gene was adjusted for that.",
     "confounded conditions": "Batches or donors are confounded with condition, so the test of "
     "condition counts no difference that they could explain, such as one in level.",
+    "differences": "Genes that passed the test of condition were clustered on their log2 "
+    "difference from {reference} at each time. So the curve of {reference} is flat, and another "
+    "curve's distance from it shows the difference.",
     "genes not found": "{n_missing:,} of the genes named are not in the matrix: {names}",
     "imputed": "{cells} ({percent:.3g}%) {were} filled with {filler} (method {method}).",
     # Fitting.

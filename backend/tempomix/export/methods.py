@@ -27,6 +27,7 @@ _REASONS = {
     Status.NO_CHANGE: "did not change at a false discovery rate of {fdr:g}",
     Status.SMALL_CHANGE: "changed less than {min_fold_change:g}-fold",
     Status.ONE_REPLICATE: "owed most of their change to one outlying replicate",
+    Status.NO_DIFFERENCE: "did not differ between conditions at a false discovery rate of {fdr:g}",
 }
 
 

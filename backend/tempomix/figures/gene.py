@@ -42,7 +42,8 @@ def gene_figure(result: Result, fit: Fit, row: int, spacing: Spacing = "real") -
     for condition, name in enumerate(layout.conditions):
         color = MUTED if condition else cluster_color(cluster) if cluster else INK
         symbol = SYMBOLS[condition % len(SYMBOLS)]
-        if cluster:
+        # A curve of differences is no curve of the gene's own values.
+        if cluster and result.prepared.cluster_on == "response":
             points = traces.trajectory(result, fit, cluster, condition)
             curve = on_scale_of_gene(result, positions[0], points["fitted"])
             times = time_axis.positions(points["time"])

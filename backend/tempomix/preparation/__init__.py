@@ -7,6 +7,7 @@ from tempomix.experiment.experiment import Experiment
 from tempomix.experiment.settings.analysis import Settings
 from tempomix.notes import Note
 from tempomix.preparation.count_screening import screen_counts
+from tempomix.preparation.differences import by_difference
 from tempomix.preparation.prepared import Needs, Prepared
 from tempomix.preparation.screening import Screening
 from tempomix.preparation.selection import select_genes
@@ -47,6 +48,7 @@ def prepare(experiment: Experiment, settings: Settings, needs: Needs) -> Prepare
         chances_of_flatness=screening.chances_of_flatness[clustered],
         batch_effects=effects.take(clustered) if effects else None,
         no_change=no_change,
+        cluster_on=settings.cluster_on,
         log_offset=log_offset(experiment, screening.layout),
         transform=needs.transform,
         curve=needs.curve,
@@ -61,8 +63,12 @@ def screen(experiment: Experiment, settings: Settings, needs: Needs) -> Screenin
     # A flat gene has a level to be clustered by, if the model looks at that and the user asks.
     test = needs.by_shape or not settings.skips_filter
     if experiment.value_kind == "counts":
-        return screen_counts(experiment, settings, test)
-    return screen_values(experiment, settings, test, needs.by_shape)
+        screening = screen_counts(experiment, settings, test)
+    else:
+        screening = screen_values(experiment, settings, test, needs.by_shape)
+    if settings.cluster_on == "difference":
+        return by_difference(screening, settings, needs, experiment.noun)
+    return screening
 
 
 def _pieces(design: Design, curve: CurveKind, profiles: FloatArray, genes: IntArray) -> int | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tempomix.experiment.layout import Layout
-from tempomix.experiment.settings.analysis import Transform
+from tempomix.experiment.settings.analysis import ClusterOn, Transform
 from tempomix.experiment.settings.reading import ValueKind
 from tempomix.notes import Note
 from tempomix.preparation.gene_tests import GeneTests
@@ -32,6 +32,7 @@ class Status(IntEnum):
     NO_CHANGE = 5
     SMALL_CHANGE = 6
     ONE_REPLICATE = 7
+    NO_DIFFERENCE = 8
 
     @property
     def label(self) -> str:
@@ -93,6 +94,7 @@ class Prepared:
     """Of the clustered genes, if they were adjusted."""
     no_change: bool
     """If so, the one answer is a single cluster."""
+    cluster_on: ClusterOn
     log_offset: float
     """What is added to a value before its log is taken."""
     transform: Transform
@@ -107,7 +109,16 @@ class Prepared:
         return by_sample(matrix, self.rows, self.layout.columns)
 
     def pooled(self, values: FloatArray) -> Pooled:
-        """Replicates of (n_samples, n_clustered) values, normalised and adjusted as was decided."""
+        """Replicates of (n_samples, n_clustered) values, normalised and adjusted as was decided.
+
+        If differences are clustered, the reference's course is taken out of every condition.
+        """
+        pooled = self._pooled(values)
+        if self.cluster_on == "response":
+            return pooled
+        return _against(pooled, self.layout.design.matched_groups, self.value_kind, self.log_offset)
+
+    def _pooled(self, values: FloatArray) -> Pooled:
         design, batches = self.layout.design, self.batch_effects
         if self.value_kind != "counts":
             offset = self.log_offset if self.value_kind == "normalized" else None
@@ -117,6 +128,25 @@ class Prepared:
 
     def basis(self, centred: bool = False) -> Basis:
         return curve_basis(self.layout.design, self.curve, self.degree, centred)
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def _against(pooled: Pooled, matched: IntArray, kind: ValueKind, offset: float) -> Pooled:
+    """The reference is made flat at its highest, so that no value falls below 0."""
+    sums, exposures = pooled.counts, pooled.exposures
+    means, baselines = pooled.means, pooled.means[matched]
+    if kind == "counts":
+        baselines = baselines + offset / exposures[matched]
+        exposures = exposures * baselines / np.fmax.reduce(baselines)
+    elif kind == "normalized":
+        factors = (np.fmax.reduce(baselines) + offset) / (baselines + offset)
+        sums = exposures * ((means + offset) * factors - offset)
+    else:
+        sums = exposures * (means - baselines)
+    is_known = np.isfinite(means + baselines)
+    return pooled._replace(
+        counts=np.where(is_known, sums, 0), exposures=np.where(is_known, exposures, 0)
+    )
 
 
 def log_like(values: FloatArray, offset: float | None) -> FloatArray:

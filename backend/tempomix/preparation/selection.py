@@ -67,6 +67,6 @@ def _eligible(screening: Screening, settings: Settings, needs: Needs) -> list[St
     if settings.skips_filter or screening.no_change:
         eligible += [Status.NO_CHANGE, Status.SMALL_CHANGE]
     if settings.skips_filter:
-        eligible.append(Status.ONE_REPLICATE)
+        eligible += [Status.ONE_REPLICATE, Status.NO_DIFFERENCE]
         eligible += [Status.NEVER_DETECTED] * (not screening.is_tested and not needs.by_shape)
     return eligible

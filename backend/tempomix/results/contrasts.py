@@ -11,7 +11,7 @@ from tempomix.preparation.prepared import log_like
 from tempomix.results.result import Fit, Result
 from tempomix.results.scales import additive
 from tempomix.results.verdicts import verdict
-from tempomix.stats.arrays import FloatArray
+from tempomix.stats.arrays import BoolArray, FloatArray
 from tempomix.stats.contrast import Contrast, Interval, contrast
 from tempomix.stats.design import SHARED
 from tempomix.stats.held_out import Genes, held_out_courses
@@ -73,10 +73,9 @@ def _contrasts(result: Result, fit: Fit) -> dict[tuple[int, str], Contrast]:
     if layout.reference is None:
         return {}
     placed = fit.labels > 0
-    genes = Genes(*(field[..., placed] for field in _genes(result)))
     members = fit.labels[placed] == np.arange(1, fit.n_clusters + 1)[:, None]
     batch_of_sample = batches.batch_of_sample if batches else None
-    courses = held_out_courses(genes, members, layout.design, batch_of_sample)
+    courses = held_out_courses(_genes(result, placed), members, layout.design, batch_of_sample)
     return {
         (cluster, name): contrast(course, layout.design, condition)
         for cluster, course in enumerate(courses, 1)
@@ -84,16 +83,20 @@ def _contrasts(result: Result, fit: Fit) -> dict[tuple[int, str], Contrast]:
     }
 
 
-def _genes(result: Result) -> Genes:
+def _genes(result: Result, placed: BoolArray) -> Genes:
     prepared = result.prepared
     offset = None if prepared.value_kind == "continuous" else prepared.log_offset
     logs = log_like(result.values / prepared.size_factors[:, None], offset)
-    scaled, profiles = additive(result, result.scaled), prepared.profiles[prepared.rows]
+    logs, adjusted = (centered(x.T[placed]).T for x in (logs, logs - _shared_effects(result)))
+    scaled = additive(result, result.scaled[placed])
+    profiles, baselines = prepared.profiles[prepared.rows[placed]], None
+    if prepared.cluster_on == "difference":
+        baselines = prepared.layout.design.matched_groups
+        profiles = profiles - profiles[:, baselines]
     ours, theirs = (np.nansum(centered(x) ** 2, axis=1) for x in (scaled, profiles))
     slopes = np.sqrt(ours / (theirs + 1e-12))
-    adjusted = centered((logs - _shared_effects(result)).T).T
-    chances = np.nan_to_num(prepared.chances_of_flatness)
-    return Genes(centered(logs.T).T, adjusted, observed_mean(scaled), slopes, chances)
+    chances = np.nan_to_num(prepared.chances_of_flatness[placed])
+    return Genes(logs, adjusted, observed_mean(scaled), slopes, baselines, chances)
 
 
 def _shared_effects(result: Result) -> FloatArray | float:

@@ -110,8 +110,7 @@ def _reason(result: Result, gene: GeneRow) -> str | None:
         else "No gene could be tested, and it is not among those that move most.",
         Status.ONE_REPLICATE: "Most of its change rests on one sample, which is far from its "
         "replicates.",
-        Status.ONE_REPLICATE: "Most of its change rests on one sample, which is far from its "
-        "replicates.",
+        Status.NO_DIFFERENCE: "It differs between the conditions no more than noise would.",
     }.get(Status(result.prepared.status[gene.row]))
     if reason and gene.cluster:
         return f"{reason} It has a cluster only because one was asked for."

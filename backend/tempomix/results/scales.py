@@ -1,6 +1,6 @@
 """The scales on which clustered genes can be drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -65,6 +65,7 @@ def samples_on_scale(result: Result, scale: Scale) -> FloatArray:
         return values.T / prepared.size_factors
     log_like: Transform = "none" if prepared.value_kind == "continuous" else "log"
     transform = prepared.transform if scale.has_fit else log_like
+    prepared = prepared if scale.has_fit else replace(prepared, cluster_on="response")
     means = scale.values[:, prepared.layout.design.group_of_sample]
     return means + deviations(prepared, values, scale.values.T, transform).T
 

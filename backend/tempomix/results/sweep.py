@@ -50,8 +50,9 @@ def run_analysis(
     prepared = prepare(experiment, settings, model.needs(experiment, settings))
     built = model.build(prepared, prepared.values_in(experiment.values), settings)
     scaled = np.ascontiguousarray(built.scaled.T, dtype=np.float32)
+    scale = built.scale + " of the difference" * (settings.cluster_on == "difference")
     result_of = partial(
-        Result, experiment, settings, prepared, scaled, built.scale, built.notes, running_versions()
+        Result, experiment, settings, prepared, scaled, scale, built.notes, running_versions()
     )
     numbers = _cluster_numbers(prepared, settings)
     fits: tuple[Fit, ...] = ()

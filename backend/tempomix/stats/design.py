@@ -8,6 +8,7 @@ from tempomix.stats.arrays import FloatArray, IntArray
 
 SHARED = -1
 """The condition of a starting point that all conditions have in common."""
+UNMATCHED = -1
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,12 @@ class Design:
     def n_times(self) -> int:
         """In the longest course."""
         return max(len(self.groups_of(condition)) for condition in range(self.n_conditions))
+
+    @property
+    def matched_groups(self) -> IntArray:
+        """(n_groups,) the reference's group at the same time, or `UNMATCHED`."""
+        at = {self.group_times[group]: group for group in self.groups_of(0)}
+        return np.array([at.get(time, UNMATCHED) for time in self.group_times])
 
     def groups_of(self, condition: int) -> IntArray:
         """The groups on one condition's curve, in time order."""

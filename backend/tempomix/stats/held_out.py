@@ -41,7 +41,14 @@ class Genes(NamedTuple):
     levels: FloatArray
     slopes: FloatArray
     """Both (n_genes,). They lead from `logs` to the scale on which the genes were clustered."""
+    baselines: IntArray | None
+    """If differences were clustered, the group that is first subtracted from each."""
     chances_of_flatness: FloatArray
+
+    def as_clustered(self, means: FloatArray, seen: FloatArray) -> tuple[FloatArray, FloatArray]:
+        if self.baselines is not None:
+            means, seen = means - means[self.baselines], seen * seen[self.baselines]
+        return self.levels + self.slopes * means, seen
 
 
 def held_out_courses(
@@ -62,11 +69,11 @@ def held_out_courses(
     if np.median(np.bincount(groups)) < 2:
         return courses
 
-    centres = np.nan_to_num(_averages(members, genes.levels + genes.slopes * overall, seen))
+    centres = np.nan_to_num(_averages(members, *genes.as_clustered(overall, seen)))
     chosen, strays = [], []
     for fold in _folds(design, batch_of_sample):
-        others, has_others = means_of(in_group * ~fold)
-        chosen.append(_nearest(genes.levels + genes.slopes * others, has_others, centres, members))
+        others = genes.as_clustered(*means_of(in_group * ~fold))
+        chosen.append(_nearest(*others, centres, members))
         own, has_own = means_of(in_group * fold)
         strays.append((own - overall) * has_own)
 

@@ -18,6 +18,7 @@ StartName = Literal[
     "samEM", "samDirect", "samEMQN5", "samEMQN10",
     "samDirectmult", "samEMQN5mult", "samEMQN10mult",
 ]  # fmt: skip
+ClusterOn = Literal["response", "difference"]
 Covariance = Literal["EII", "VII", "VVI", "EEE", "VVV"]
 Transform = Literal["none", "log", "sqrt", "standardize", "log-standardize"]
 ImputeMethod = Literal[
@@ -49,6 +50,11 @@ class Settings(ReadingSettings, Options):
         "".join(f"{name}: {entry.summary}. " for name, entry in MODELS.items())
         + f"By default, {models_for('counts')[0]} for counts and {models_for('continuous')[0]} for "
         "anything else.",
+    )  # fmt: skip
+    cluster_on: ClusterOn = option(
+        "response", "Model", "What is clustered",
+        "response: each gene's course in every condition. difference: its log2 difference from "
+        "the reference at each time, for the genes that differ.",
     )  # fmt: skip
     clusters: ClusterRange = option(
         "auto", "Model", "Number of clusters",

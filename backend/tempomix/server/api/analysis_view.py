@@ -74,7 +74,11 @@ def summarize(rows: Sequence[AnalysisRow], jobs: Jobs) -> list[AnalysisSummary]:
 
 def view_of(row: AnalysisRow, jobs: Jobs) -> AnalysisView:
     (fields,) = _fields_of([row], jobs)
-    return AnalysisView(**fields | {"settings": from_plain(Settings, row.settings)})
+    settings = from_plain(Settings, row.settings)
+    if settings.cluster_on == "difference":
+        # The other capabilities check a model against the genes' own values.
+        fields["capabilities"] = [c for c in fields["capabilities"] if c == "quasi-newton"]
+    return AnalysisView(**fields | {"settings": settings})
 
 
 def _fields_of(rows: Sequence[AnalysisRow], jobs: Jobs) -> list[dict[str, Any]]:

@@ -36,7 +36,7 @@ _FIELDS = {
     Sample: "name time condition replicate batch library_size size_factor included",
     Settings: "values transpose decimal_mark sum_duplicates length_correction annotation_columns "
     "sample_columns design accept_design time_unit stages conditions reference leave_out swaps "
-    "normalize control_genes model "
+    "normalize control_genes model cluster_on "
     "clusters max_correlation curve degree distribution adjust_batch all_genes genes min_count fdr "
     "min_fold_change covariance transform noise impute neighbors rank algorithm start start_values "
     "runs subsample_size tolerance max_iterations min_size max_size max_coefficient seed",
@@ -44,7 +44,7 @@ _FIELDS = {
     # Results.
     Result: "experiment settings prepared scaled scale notes versions fits recommendation edits",
     Prepared: "value_kind noun layout size_factors status profiles q_values tests dispersions "
-    "rows shaping "
+    "rows shaping cluster_on "
     "chances_of_flatness batch_effects no_change log_offset transform curve degree notes methods",
     GeneTests: "q_time q_condition q_interaction p_condition p_interaction q_against_reference",
     Layout: "columns conditions design reference",

@@ -40,6 +40,8 @@ def mean_variance_table(result: Result, fit: Fit) -> pd.DataFrame:
         raise InputError(
             f"The {result.settings.model} model does not tie the variance to the mean."
         )
+    if result.prepared.cluster_on == "difference":
+        raise InputError("Clusters of differences do not predict a gene's counts.")
     prepared, design = result.prepared, result.prepared.layout.design
     genes = np.arange(0, len(prepared.rows), -(-len(prepared.rows) // _MOST_GENES))
     rows = prepared.rows[genes]

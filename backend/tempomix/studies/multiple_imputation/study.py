@@ -15,6 +15,8 @@ from tempomix.wording import counted
 
 
 def _obstacle(experiment: Experiment, settings: Settings) -> str | None:
+    if settings.cluster_on == "difference":
+        return "Missing cells cannot be drawn from clusters of differences."
     is_complete = not np.isnan(experiment.values).any()
     return "No cell is missing, so there is nothing to draw." if is_complete else None
 

@@ -41,6 +41,8 @@ class TransformCheck:
 def obstacle(experiment: Experiment, settings: Settings) -> str | None:
     if "transforms" not in model_named(settings.model).capabilities:
         return f"The {settings.model} model does not transform the values."
+    if settings.cluster_on == "difference":
+        return "Transforms are compared on responses, and this analysis clusters differences."
     return None
 
 

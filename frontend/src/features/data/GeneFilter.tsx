@@ -21,6 +21,7 @@ const REASONS: Record<string, string> = {
   "low count": "Too low",
   "no change": "No significant change",
   "small change": "Change too small",
+  "no difference": "No difference between conditions",
 };
 const USUAL_REASONS = ["no change"];
 

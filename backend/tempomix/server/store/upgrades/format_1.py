@@ -15,7 +15,12 @@ _BANDS = Note("bands", "Bands are pointwise 95% confidence intervals of a cluste
 
 Plain = dict[str, Any]
 
-_SETTINGS = {"length_correction": False, "swaps": "keep", "reference": None}
+_SETTINGS = {
+    "length_correction": False,
+    "swaps": "keep",
+    "reference": None,
+    "cluster_on": "response",
+}
 """What format 1 did, in the settings that it lacked."""
 _COUNT_OF_REPEATS = {"stability": "n_resamples", "multiple imputation": "n_draws"}
 
@@ -68,6 +73,7 @@ def _result(result: Plain, outline: Outline, dataset: Dataset) -> Plain:
     design = {name.replace("cell", "group"): part for name, part in old["layout"]["design"].items()}
     # Its conditions stay in alphabetical order, and none of them was a reference.
     old["layout"] = old["layout"] | {"design": design, "reference": None}
+    old["cluster_on"] = "response"
     old["tests"] = GeneTests.untested(len(old["status"]), len(old["layout"]["conditions"]))
     scaled, scale, texts = old.pop("scaled"), old.pop("scale"), old.pop("notes")
     values = dataset.values if "values" in outline.as_uploaded else experiment["values"]
