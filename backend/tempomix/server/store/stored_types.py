@@ -44,8 +44,8 @@ _FIELDS = {
     # Results.
     Result: "experiment settings prepared scaled scale notes versions fits recommendation edits",
     Prepared: "value_kind noun layout size_factors status profiles q_values tests dispersions "
-    "rows shaping cluster_on "
-    "chances_of_flatness batch_effects no_change log_offset transform curve degree notes methods",
+    "rows shaping chances_of_flatness batch_effects no_change cluster_on "
+    "log_offset transform curve degree notes methods",
     GeneTests: "q_time q_condition q_interaction p_condition p_interaction q_against_reference",
     Layout: "columns conditions design reference",
     Design: "group_of_sample group_times group_conditions",
