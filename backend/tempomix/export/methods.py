@@ -10,6 +10,7 @@ from tempomix.export.references import REFERENCES
 from tempomix.io.sheets.times import time_text
 from tempomix.notes import Note
 from tempomix.preparation.prepared import Status
+from tempomix.results.contrasts import describe_contrasts
 from tempomix.results.recommendation import bic_alone, fit_in_words, rule_of_bic
 from tempomix.results.result import Fit, Result
 from tempomix.wording import counted, listed
@@ -27,6 +28,7 @@ _REASONS = {
     Status.NO_CHANGE: "did not change at a false discovery rate of {fdr:g}",
     Status.SMALL_CHANGE: "changed less than {min_fold_change:g}-fold",
     Status.ONE_REPLICATE: "owed most of their change to one outlying replicate",
+    Status.NO_DIFFERENCE: "did not differ between conditions at a false discovery rate of {fdr:g}",
 }
 
 
@@ -49,6 +51,7 @@ def methods(findings: Findings) -> Methods:
         *notes,
         *_set_aside(result),
         *_clustering(result, fit),
+        *describe_contrasts(result, fit),
         *(note for study, found in findings.outcomes.items() for note in study.methods(found)),
     ]
     paragraph = " ".join(part.text if isinstance(part, Note) else part for part in parts)

@@ -58,8 +58,9 @@ def run_analysis(
     if _assesses(prepared, settings) and not prepared.layout.design.is_replicated:
         notes += (Note.of("stability without replicates"),)
     scaled = np.ascontiguousarray(built.scaled.T, dtype=np.float32)
+    scale = built.scale + " of the difference" * (settings.cluster_on == "difference")
     result_of = partial(
-        Result, experiment, settings, prepared, scaled, built.scale, notes, running_versions()
+        Result, experiment, settings, prepared, scaled, scale, notes, running_versions()
     )
     numbers = _cluster_numbers(prepared, settings)
     fits: tuple[Fit, ...] = ()
