@@ -37,7 +37,7 @@ def test_fission_goes_from_upload_to_panels_with_one_result_in_every_interface(
     python = tempomix.fit(counts, sheet)
     expect(page.get_by_role("article")).to_have_count(python.n_clusters)
     expect(page.get_by_role("article").first.locator(".scatterlayer path").first).to_be_visible()
-    expect(page.get_by_text("up, peak at time 30, back by").first).to_be_visible()
+    expect(page.get_by_text("-fold by time 30, back by").first).to_be_visible()
     assert accessibility_faults(page) == []
 
     page.get_by_role("tab", name="Genes").click()
@@ -56,7 +56,7 @@ def test_a_study_of_the_stress_response(page, server, fission, public_data):
     page.goto(f"{server.url}/#/analyses/{analysis['id']}/genes")
     page.get_by_role("searchbox").fill(CTT1.lower())
     page.get_by_role("link", name=CTT1).click()
-    expect(page.get_by_role("complementary")).to_contain_text(re.compile(r"Cluster \d+\s*up\b"))
+    expect(page.get_by_role("complementary")).to_contain_text(re.compile(r"Cluster \d+\s*rises\b"))
     page.get_by_role("button", name="Close the gene").click()
 
     page.get_by_role("tab", name="Enrichment").click()
@@ -71,7 +71,7 @@ def test_a_study_of_the_stress_response(page, server, fission, public_data):
     page.get_by_role("tab", name="Panels").click()
     page.get_by_text("Fold change", exact=True).click()
     panel = page.get_by_role("article", name=f"Cluster {cluster}", exact=True)
-    expect(panel.get_by_text(re.compile("^down, trough"))).to_be_visible()
+    expect(panel.get_by_text(re.compile("^falls about"))).to_be_visible()
     page.get_by_role("button", name="Export figure: Panels").click()
     text = list(ElementTree.fromstring(downloaded(page, "Download SVG")).itertext())
     assert {f"Cluster {cluster}", "log2 fold change"} <= set(text)

@@ -37,10 +37,13 @@ def table_of(text):
 
 
 def assert_holds(actual, expected, where):
-    """A later release may add keys and columns, and may change nothing that was there."""
+    """A later release may add keys and columns, and reword a cluster's description, but no more."""
     if isinstance(expected, dict):
         for key, item in expected.items():
-            assert_holds(actual[key], item, f"{where} {key}")
+            if key == "description" and "cluster" in expected:
+                assert actual[key], where
+            else:
+                assert_holds(actual[key], item, f"{where} {key}")
     elif isinstance(expected, list):
         for pair in zip(actual, expected, strict=True):
             assert_holds(*pair, where)
@@ -67,8 +70,11 @@ def assert_same_outputs(actual, expected):
         elif text.startswith(("{", "[")):
             assert_holds(json.loads(actual[route]), json.loads(text), route)
         else:
-            table = table_of(text)
-            pd.testing.assert_frame_equal(table_of(actual[route])[table.columns], table, obj=route)
+            table, given = table_of(text), table_of(actual[route])
+            if "/clusters.tsv" in route:
+                assert given["description"].notna().all()
+                table = table.drop(columns="description")
+            pd.testing.assert_frame_equal(given[table.columns], table, obj=route)
 
 
 def test_each_format_has_a_store():

@@ -16,9 +16,8 @@ from tempomix.figures.heatmap import heatmap_figure
 from tempomix.figures.panels import panels_figure
 from tempomix.figures.theme import Figure, cluster_color, to_json
 from tempomix.preparation.prepared import Status
+from tempomix.results.named_genes import strongest_responders, typical_genes
 from tempomix.results.provenance import bands_in_words, notes_of, warnings_of
-
-_GENES_NAMED = 8
 
 
 def report_html(findings: Findings) -> bytes:
@@ -40,7 +39,8 @@ def report_html(findings: Findings) -> bytes:
         clusters=findings.clusters.to_dict("records"),
         color=cluster_color,
         bands=bands_in_words(fit),
-        typical_genes=_typical_genes(findings),
+        typical_genes=typical_genes(result, fit),
+        responders=strongest_responders(result, fit),
         bic=findings.bic.to_dict("records"),
         samples=findings.samples,
         sections=sections,
@@ -63,23 +63,6 @@ def _figures(findings: Findings) -> dict[str, Figure]:
     if len(result.fits) > 1:
         figures["bic"] = bic_figure(result)
     return figures
-
-
-def _typical_genes(findings: Findings) -> list[list[str]]:
-    """For each cluster, the genes that lie closest to its curve."""
-    result, fit = findings.result, findings.fit
-    experiment, prepared = result.experiment, result.prepared
-    labels = fit.labels
-    distances = np.nanmean((result.scaled - fit.curves[labels - 1]) ** 2, axis=1)
-    ranked = np.argsort(distances)
-    named = []
-    for cluster in range(1, fit.n_clusters + 1):
-        genes = experiment.genes.iloc[
-            prepared.rows[ranked[labels[ranked] == cluster][:_GENES_NAMED]]
-        ]
-        symbols = genes[experiment.symbol_column or "gene"].fillna("")
-        named.append([symbol or gene for symbol, gene in zip(symbols, genes["gene"], strict=True)])
-    return named
 
 
 @cache

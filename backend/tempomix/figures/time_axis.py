@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from tempomix.figures.theme import DASHES, axis, escape
-from tempomix.results.descriptions import short_unit
+from tempomix.results.courses import short_unit
 from tempomix.results.result import Result
 from tempomix.stats.arrays import FloatArray
 

@@ -1,116 +1,144 @@
-"""Each cluster's curve in words, such as "up, peak at 30 min, back by 120 min"."""
+"""Clusters and genes in words: "rises about 8-fold by 30 min; 0.4 times as strong in mut"."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from tempomix.io.sheets.times import time_text
+from tempomix.experiment.layout import Layout
+from tempomix.results import contrast_words as words
+from tempomix.results.contrasts import contrasts_table, differences_table
+from tempomix.results.courses import Units, describe_course, rounded
+from tempomix.results.responses import cluster_profiles, has_changed
 from tempomix.results.result import Fit, Result
-from tempomix.results.scales import additive
 from tempomix.stats.arrays import FloatArray
+from tempomix.stats.numerics.profiles import observed_mean
+from tempomix.stats.timing import largest_response
 
-# Shares of a cluster's whole range.
-_NOTABLE = 0.3
-_BACK = 0.2
-# A cluster is flat if it spans less than this in log2 or, on another scale, of the widest one.
-_FLAT_LOG2, _FLAT_SHARE = 0.4, 0.2
-_SHORT_UNITS = {"second": "s", "minute": "min", "hour": "h"}
+# The least move that is named: in log2 or, in unknown units, as a share of the widest range.
+_LEAST_LOG2, _LEAST_SHARE = 0.25, 0.1
+_NOISIER_GENE = 2  # One gene's wiggles are not averaged away, as a cluster's are.
+_ALIKE = 0.3  # Courses that are nearer than this share of their range can be told as one.
+_LEADS = 1.5  # A condition is told before the reference if it moves so many times as far.
 
 
 def describe_clusters(result: Result, fit: Fit) -> list[str]:
     if result.recommendation.no_change:
         return ["no change"] * fit.n_clusters
-    curves = additive(result, fit.curves)
-    spans = np.ptp(curves, axis=1)
-    in_log2 = result.model.scale in ("counts", "fold-change")
-    is_flat = spans <= (_FLAT_LOG2 if in_log2 else _FLAT_SHARE * spans.max())
+    profiles = cluster_profiles(result, fit)
+    teller = Teller.of(result, profiles)
+    tables = contrasts_table(result, fit), differences_table(result, fit)
     texts = [
-        "flat" if flat else _describe_conditions(result, curve / span)
-        for curve, span, flat in zip(curves, spans, is_flat, strict=True)
+        teller.cluster(profile, *(table[table["cluster"] == n] for table in tables))
+        for n, profile in enumerate(profiles, 1)
     ]
     if result.model.scale == "counts":
-        levels = [float(f"{level:.2g}") for level in fit.curves.mean(axis=1)]
-        return [f"{text}; about {n:,.10g} counts" for text, n in zip(texts, levels, strict=True)]
+        levels = map(rounded, fit.curves.mean(axis=1))
+        return [f"{text}; about {n} counts" for text, n in zip(texts, levels, strict=True)]
     return texts
 
 
-def time_label(time: float, unit: str | None) -> str:
-    """Such as "30 min", "3 days" or "time 2"."""
-    short = _SHORT_UNITS.get((unit or "").partition(" ")[0])
-    return f"{time:g} {short}" if short else time_text(time, unit)
+def describe_gene(result: Result, row: int) -> str | None:
+    """Its own course, which its cluster's mean can hide. None if that may be noise."""
+    profile = result.prepared.profiles[row].astype(float)
+    timing, (widest,) = largest_response(profile[None], result.prepared.layout.design)
+    if not has_changed(result, np.array([row]), timing.move).item():
+        return None
+    teller = Teller.of(result, profile[None], _NOISIER_GENE)
+    # Two courses side by side would read as a difference, so they need the test's support.
+    q_values = result.prepared.tests.q_against_reference[row]
+    differing = np.flatnonzero(q_values <= result.settings.fdr) + 1
+    if len(differing):
+        return teller.courses(profile, [0, *differing])
+    return teller.undivided(profile, widest, is_tested=bool(np.isfinite(q_values).any()))
 
 
-def short_unit(unit: str) -> str:
-    first, space, rest = unit.partition(" ")
-    return _SHORT_UNITS.get(first, first) + space + rest
+@dataclass(frozen=True)
+class Teller:
+    """Puts profiles into words. Each has a value for every group, on a log-like scale."""
+
+    layout: Layout
+    units: Units
+    least: float
+
+    @classmethod
+    def of(cls, result: Result, profiles: FloatArray, noisiness: float = 1) -> "Teller":
+        units = Units.of(result.experiment)
+        widest = max(*map(_span, profiles), 1e-9)
+        least = _LEAST_LOG2 if units.has_folds else _LEAST_SHARE * widest
+        return cls(result.prepared.layout, units, noisiness * least)
+
+    def cluster(
+        self, profile: FloatArray, contrasts: pd.DataFrame, differences: pd.DataFrame
+    ) -> str:
+        """The tables have this cluster's rows alone, and none without a reference."""
+        if np.isnan(profile).all():
+            return "no genes"
+        names, design = self.layout.conditions, self.layout.design
+        spans = [_span(profile[design.groups_of(c)]) for c in range(len(names))]
+        # Where neither of two conditions moves much, what differs is their level.
+        still = [max(span, spans[0]) < 2 * self.least for span in spans]
+        lead = int(np.argmax(spans)) if max(spans) > max(_LEADS * spans[0], self.least) else 0
+        found = contrasts[contrasts["verdict"].isin(words.DIFFERING)]
+        rows = {names.index(row["condition"]): row for _, row in found.iterrows()}
+        if not rows:
+            return self.undivided(profile, lead, is_tested=contrasts["verdict"].notna().any())
+
+        lead = 0 if still[lead] else lead
+        reshaped = [c for c, row in rows.items() if row["verdict"] in words.OF_ANOTHER_SHAPE]
+        unlike = [c for c in reshaped if not (still[c] or self._are_alike(profile, [0, c]))]
+        unlike = [c for c in unlike if len(design.groups_of(c)) > 1]
+        # The reference stands beside another course only if the two were found to differ.
+        told = list(dict.fromkeys([lead, *[0] * (lead in rows), *unlike]))
+        reference = None if told == [0] else self.layout.reference
+        parts = [self.courses(profile, told) if reference else self._course(profile, 0)]
+        for condition, row in rows.items():
+            own = differences[differences["condition"] == names[condition]]
+            if row["verdict"] == "gained" and {0, condition} <= set(told):
+                continue  # The two courses have said it.
+            if still[condition] or condition in reshaped:
+                parts.append(words.describe_gap(own, self.units, reference))
+            else:
+                head_start = words.describe_head_start(own, self.units, 2 * self.least)
+                parts.append(words.describe_change(row, self.units, reference) + head_start)
+        return "; ".join(parts)
+
+    def undivided(self, profile: FloatArray, lead: int, is_tested: bool) -> str:
+        """For conditions that were not found to differ: their mean, if that is true of each."""
+        design = self.layout.design
+        conditions = range(design.n_conditions)
+        if self._are_alike(profile, conditions):
+            mean = profile.copy()
+            courses = np.array([profile[design.groups_of(c)] for c in conditions])
+            mean[design.groups_of(0)] = observed_mean(courses, axis=0)
+            return self._course(mean, 0)
+        doubt = "no clear difference between conditions" if is_tested else "conditions not tested"
+        return f"{self.courses(profile, [lead])}; {doubt}"
+
+    def courses(self, profile: FloatArray, conditions: Iterable[int]) -> str:
+        names = self.layout.conditions
+        return "; ".join(
+            f"in {names[c] or 'unnamed'}, {self._course(profile, c)}" for c in conditions
+        )
+
+    def _course(self, profile: FloatArray, condition: int) -> str:
+        own = self.layout.design.groups_of(condition)
+        times = self.layout.design.group_times[own]
+        return describe_course(profile[own], times, self.units, self.least)
+
+    def _are_alike(self, profile: FloatArray, conditions: Iterable[int]) -> bool:
+        """Whether they make the same moves at the same times, whatever their levels."""
+        design = self.layout.design
+        groups = [design.groups_of(condition) for condition in conditions]
+        if len({tuple(design.group_times[own]) for own in groups}) > 1:
+            return False
+        courses = np.array([profile[own] for own in groups])
+        if len(np.unique(np.isnan(courses), axis=0)) > 1:
+            return False  # Their mean would jump where one of them is missing.
+        changes = courses - courses[:, [np.isfinite(courses[0]).argmax()]]
+        return max(map(_span, changes.T)) <= max(self.least, _ALIKE * _span(changes.ravel()))
 
 
-def _describe_conditions(result: Result, curve: FloatArray) -> str:
-    layout, unit = result.prepared.layout, result.experiment.time_unit
-    stages = result.experiment.stages
-    groups = [layout.design.groups_of(index) for index in range(len(layout.conditions))]
-    times = [layout.design.group_times[own] for own in groups]
-    curves = [curve[own] for own in groups]
-
-    def words(condition: int, values: FloatArray) -> str:
-        labels = [stages[int(t) - 1] if stages else time_label(t, unit) for t in times[condition]]
-        return describe_curve(values, labels)
-
-    same_times = all(np.array_equal(own, times[0]) for own in times)
-    if same_times and np.ptp(curves, axis=0).max() < _NOTABLE:
-        return words(0, np.mean(curves, axis=0))
-    texts = [words(index, values) for index, values in enumerate(curves)]
-    means = [values.mean() for values in curves]
-    if len(set(texts)) == 1:
-        higher = f"; higher in {layout.conditions[np.argmax(means)]}"
-        return texts[0] + (higher if np.ptp(means) > _BACK else "")
-    return "; ".join(f"{name}: {text}" for name, text in zip(layout.conditions, texts, strict=True))
-
-
-def describe_curve(values: FloatArray, times: list[str]) -> str:
-    """One curve in words. Its values are in time order, in units of the cluster's range."""
-    turns = _turning_points(values)
-    if not turns:
-        return "little change"
-    rises = values[turns[0]] > values[0]
-    direction, opposite = ("up", "down") if rises else ("down", "up")
-    extremes = ("peak", "trough") if rises else ("trough", "peak")
-    progress = (values - values[0]) / (values[turns[0]] - values[0])
-
-    if len(turns) == 1:
-        last = len(values) - 1
-        begins, reached = int(np.argmax(progress > 0.25)) - 1, int(np.argmax(progress > 0.8))
-        if begins >= last / 2:
-            return f"{direction} late, after {times[begins]}"
-        if reached < last:
-            return f"{direction} by {times[reached]}, stays {direction}"
-        return f"{direction}, through to {times[last]}"
-
-    parts = [direction]
-    parts += [f"{extremes[n % 2]} at {times[turn]}" for n, turn in enumerate(turns[:-1])]
-    if len(turns) > 5:
-        return f"oscillates, first {parts[1]}"
-    if len(turns) > 2:
-        return ", ".join([*parts, f"then {direction if len(turns) % 2 else opposite}"])
-    remaining = (values[turns[0] :] - values[0]) * (1 if rises else -1)
-    if remaining[-1] < -_NOTABLE:
-        ending = f"then {'below' if rises else 'above'} the start"
-    elif remaining.min() < _BACK:
-        ending = f"back by {times[turns[0] + np.argmax(remaining < _BACK)]}"
-    else:
-        ending = "partly back"
-    return ", ".join([*parts, ending])
-
-
-def _turning_points(values: FloatArray) -> list[int]:
-    """Where each notable rise or fall ends, passing over smaller wiggles."""
-    turns: list[int] = []
-    sign = 0.0
-    for index, value in enumerate(values):
-        move = value - values[turns[-1] if turns else 0]
-        if move * sign > 0:
-            turns[-1] = index
-        elif abs(move) >= _NOTABLE:
-            turns.append(index)
-            sign = np.sign(move)
-    if not turns and np.ptp(values) >= _NOTABLE:
-        return sorted({int(values.argmin()), int(values.argmax())})
-    return turns
+def _span(values: FloatArray) -> float:
+    return float(np.nan_to_num(np.fmax.reduce(values) - np.fmin.reduce(values)))

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from tempomix.errors import InputError
 from tempomix.preparation.prepared import Status
 from tempomix.results.agreement import misfit_rule
+from tempomix.results.descriptions import describe_gene
 from tempomix.results.gene_search import GeneIndex, GeneRow
 from tempomix.results.result import Fit, Result
 from tempomix.stats.arrays import BoolArray, FloatArray
@@ -34,6 +35,7 @@ class GeneDetail(BaseModel):
     gene: GeneRow
     annotations: dict[str, str]
     reason: str | None = Field(description="Why it has no cluster, or why to doubt the one it has.")
+    description: str | None = Field(description="Its own course, if it was found to change.")
     measurements: list[Measurement]
     similar: list[SimilarGene] = Field(description="The clustered genes of most similar shape.")
 
@@ -84,6 +86,7 @@ def gene_detail(result: Result, fit: Fit, row: int) -> GeneDetail:
         gene=gene,
         annotations={str(name): str(text) for name, text in annotations.items() if text != ""},
         reason=_reason(result, gene),
+        description=describe_gene(result, row),
         measurements=measurements,
         similar=[
             SimilarGene(gene=other, correlation=correlation)

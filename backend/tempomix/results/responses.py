@@ -29,7 +29,9 @@ def gene_responses(result: Result, fit: Fit) -> pd.DataFrame:
     moves = np.isfinite(timing.peak_time)
     correlation, is_misfit = np.full(len(moves), np.nan), np.zeros(len(moves), bool)
     correlation[prepared.rows], is_misfit[prepared.rows] = agreement(result, fit)
-    has_kind = _changing(result, timing.move) & (prepared.layout.design.n_times > 2)
+    has_kind = has_changed(result, np.arange(len(moves)), timing.move) & (
+        prepared.layout.design.n_times > 2
+    )
     kinds, names = timing.is_transient.astype(int), prepared.layout.conditions
     return pd.DataFrame(
         {
@@ -67,9 +69,9 @@ def cluster_responses(result: Result, fit: Fit) -> dict[str, FloatArray]:
     }
 
 
-def _changing(result: Result, moves: FloatArray) -> BoolArray:
-    """The genes whose move is a finding: by the test of time or, without one, by its size."""
-    q_time, status = result.prepared.tests.q_time, result.prepared.status
+def has_changed(result: Result, rows: IntArray, moves: FloatArray) -> BoolArray:
+    """Whether these genes' moves are findings: by the test of time or, without one, by size."""
+    q_time, status = result.prepared.tests.q_time[rows], result.prepared.status[rows]
     passed = (q_time <= result.settings.fdr) & (status != Status.ONE_REPLICATE)
     is_large = (np.abs(moves) >= _LEAST_UNTESTED_MOVE) & (status == Status.CLUSTERED)
     return np.where(np.isnan(q_time), is_large, passed)

@@ -68,6 +68,8 @@ class Section(NamedTuple):
     text: str = ""
     table: pd.DataFrame | None = None
     """As it is to be shown. A column named Cluster gets the clusters' colours."""
+    lead: str = ""
+    """The finding, which stands before the figure."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

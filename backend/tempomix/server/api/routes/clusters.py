@@ -11,7 +11,9 @@ from tempomix.figures.theme import cluster_color
 from tempomix.figures.time_axis import condition_dash
 from tempomix.figures.traces import ClusterNames
 from tempomix.models.model import ScaleName
+from tempomix.results.courses import Units, short_unit
 from tempomix.results.descriptions import describe_clusters
+from tempomix.results.named_genes import NamedGene, strongest_responders, typical_genes
 from tempomix.results.provenance import bands_in_words
 from tempomix.results.scales import scale_titles
 from tempomix.server.api.dependencies import AnalysisDep, FitDep, ResultDep, StoreDep
@@ -32,6 +34,8 @@ class Cluster(ClusterName):
     n_genes: int
     proportion: float
     description: str
+    typical_genes: list[NamedGene] = Field(description="Those closest to its curve.")
+    responders: list[NamedGene] = Field(description="Those that make its move most strongly.")
 
 
 class Condition(BaseModel):
@@ -53,6 +57,9 @@ class Clusters(BaseModel):
     has_bands: bool
     bands: str = Field(description="What the bands are, in words.")
     has_imputed: bool
+    time_unit: str | None
+    stages: list[str] = Field(description="The names of times 1, 2, 3..., if they are stages.")
+    has_folds: bool = Field(description="Whether changes are in log2, or in the upload's units.")
 
 
 def _names(analysis: AnalysisDep, fit: FitDep, store: StoreDep) -> ClusterNames:
@@ -68,6 +75,8 @@ def list_clusters(
 ) -> Clusters:
     named = store.cluster_names(analysis.id, fit)
     sizes = np.bincount(fit.labels, minlength=fit.n_clusters + 1)
+    typical, responders = typical_genes(result, fit), strongest_responders(result, fit)
+    units = Units.of(result.experiment)
     return Clusters(
         clusters=[
             Cluster(
@@ -76,6 +85,8 @@ def list_clusters(
                 n_genes=sizes[cluster],
                 proportion=fit.proportions[cluster - 1],
                 description=description,
+                typical_genes=typical[cluster - 1],
+                responders=responders[cluster - 1],
                 name=named[cluster].name if cluster in named else "",
                 note=named[cluster].note if cluster in named else "",
             )
@@ -91,6 +102,9 @@ def list_clusters(
         has_bands=np.isfinite(fit.trajectory_records["lower"]).any(),
         bands=bands_in_words(fit),
         has_imputed=result.experiment.filled is not None and result.experiment.filled.any(),
+        time_unit=units.time_unit and short_unit(units.time_unit),
+        stages=list(units.stages),
+        has_folds=units.has_folds,
     )
 
 

@@ -59,7 +59,8 @@ def get_study_report(
     state, outcome = studies.look_up(study, repeats)
     report = StudyReport(obstacle=study.obstacle_in(studies.result), study=state)
     if outcome is not None:
-        _, _, report.caption, report.text, table = study.section(outcome)
+        section = study.section(outcome)
+        report.caption, report.text, table = section.caption, section.text, section.table
         report.table = [] if table is None else table.to_dict("records")
     return report
 
