@@ -14,6 +14,8 @@ from tempomix.figures.panel import PanelOptions
 from tempomix.figures.panels import panels_figure
 from tempomix.figures.time_axis import Spacing
 from tempomix.models.model import ScaleName
+from tempomix.studies.conditions.figure import conditions_figure
+from tempomix.studies.conditions.study import CONDITIONS
 from tempomix.studies.diagnostics.figures import mean_variance_figure, starts_figure, trace_figure
 from tempomix.studies.enrichment.figure import SETS_PER_CLUSTER, enrichment_figure
 from tempomix.studies.enrichment.study import ENRICHMENT
@@ -52,6 +54,11 @@ class Plots:
             found = f"rows {', '.join(map(str, rows))}; give one" if len(rows) else "no gene"
             raise InputError(f'"{gene}" names {found}.')
         return shown(gene_figure(self._result, self._fit, int(rows[0]), spacing))
+
+    def conditions(self, spacing: Spacing = "real") -> "Figure":
+        """Each cluster's difference from the reference condition over time."""
+        compared = self._findings.outcome_of(CONDITIONS)
+        return shown(conditions_figure(compared, spacing, self._findings.names))
 
     def flow(self) -> "Figure":
         """How genes move as the number of clusters grows."""

@@ -19,7 +19,7 @@ NO_FINDINGS: dict[str, Any] = {
     "model": None, "n_genes": None, "n_clustered": None, "n_missing": 0, "no_change": False,
     "bic": [], "recommended": None, "recommended_covariance": None, "best_bic": None,
     "reason": None, "notes": [], "warnings": [], "software_version": None, "format_version": None,
-    "capabilities": [],
+    "capabilities": [], "reference": None,
 }  # fmt: skip
 
 
@@ -57,6 +57,7 @@ class AnalysisView(AnalysisSummary):
     settings: Settings
     derivation: dict[str, Any] | None = Field(description="The edit that made it from its parent.")
     capabilities: list[Capability] = Field(description="What its model offers.")
+    reference: str | None = Field(description="The condition that others are compared with.")
     bic: list[BicRow]
     best_bic: int | None = Field(description="The position in `bic` of the plain BIC winner.")
     reason: str | None

@@ -25,3 +25,4 @@ class Outline(BaseModel):
     warnings: list[str]
     format_version: int
     software_version: str
+    reference: str | None

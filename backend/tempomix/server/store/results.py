@@ -48,6 +48,7 @@ class ResultWriter:
             warnings=list(warnings_of(result)),
             format_version=FORMAT_VERSION,
             software_version=result.versions["Tempomix"],
+            reference=result.prepared.layout.reference,
         )
 
     def _as_uploaded(self, experiment: Experiment) -> list[MatrixField]:

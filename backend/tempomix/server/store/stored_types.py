@@ -60,7 +60,7 @@ _FIELDS = {
     Recommendation: "fit best_bic reason no_change",
     Edit: "n_clusters covariance merge split",
     Outline: "base_file as_uploaded fit_files scores recommendation model n_genes n_clustered "
-    "n_missing notes warnings format_version software_version",
+    "n_missing notes warnings format_version software_version reference",
     # The parts of studies, where they are more than an array.
     Sweep: "partitions refusal",
     Partition: "method n_clusters labels bic",

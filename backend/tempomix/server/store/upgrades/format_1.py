@@ -22,7 +22,8 @@ _COUNT_OF_REPEATS = {"stability": "n_resamples", "multiple imputation": "n_draws
 
 def row(table: str, columns: Plain) -> Plain:
     if table == "jobs" and (outline := columns["outline"]):
-        return columns | {"outline": outline | {"scores": list(map(_score, outline["scores"]))}}
+        scores = list(map(_score, outline["scores"]))
+        return columns | {"outline": outline | {"scores": scores, "reference": None}}
     if table == "studies" and (count := _COUNT_OF_REPEATS.get(columns["kind"])):
         asked = columns["parameters"]
         repeats = {"fit_id": new_fit_id(**asked["fit"]), "n_repeats": asked[count]}

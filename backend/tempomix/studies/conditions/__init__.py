@@ -1,0 +1,1 @@
+"""What the conditions change: the verdicts on the clusters, and the genes that differ."""
