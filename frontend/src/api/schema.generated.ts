@@ -300,6 +300,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/conditions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Conditions
+         * @description It is refused for an analysis that has no reference.
+         */
+        get: operations["get_conditions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/analyses/{analysis_id}/fits/{n_clusters}/figures/conditions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Conditions Figure */
+        get: operations["get_conditions_figure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/datasets": {
         parameters: {
             query?: never;
@@ -1649,6 +1686,11 @@ export interface components {
              * @description What its model offers.
              */
             capabilities: ("mean-variance" | "quasi-newton" | "transforms")[];
+            /**
+             * Reference
+             * @description The condition that others are compared with.
+             */
+            reference: string | null;
             /** Bic */
             bic: components["schemas"]["BicRow"][];
             /**
@@ -1786,6 +1828,60 @@ export interface components {
             proportion: number;
             /** Description */
             description: string;
+            /**
+             * Typical Genes
+             * @description Those closest to its curve.
+             */
+            typical_genes: components["schemas"]["NamedGene"][];
+            /**
+             * Responders
+             * @description Those that make its move most strongly.
+             */
+            responders: components["schemas"]["NamedGene"][];
+        };
+        /**
+         * ClusterContrast
+         * @description A row of the table `contrasts`. What cannot be had is null.
+         */
+        ClusterContrast: {
+            /** Cluster */
+            cluster: number;
+            /** Condition */
+            condition: string;
+            /** Verdict */
+            verdict: string | null;
+            /** Q Value */
+            q_value: number | null;
+            /** Size Ratio */
+            size_ratio: number | null;
+            /** Size Ratio Lower */
+            size_ratio_lower: number | null;
+            /** Size Ratio Upper */
+            size_ratio_upper: number | null;
+            /** Delay */
+            delay: number | null;
+            /** Delay Lower */
+            delay_lower: number | null;
+            /** Delay Upper */
+            delay_upper: number | null;
+        };
+        /**
+         * ClusterDifference
+         * @description From the reference, in log2, with its 95% interval.
+         */
+        ClusterDifference: {
+            /** Cluster */
+            cluster: number;
+            /** Condition */
+            condition: string;
+            /** Time */
+            time: number;
+            /** Difference */
+            difference: number | null;
+            /** Lower */
+            lower: number | null;
+            /** Upper */
+            upper: number | null;
         };
         /** ClusterKeeping */
         ClusterKeeping: {
@@ -1868,6 +1964,18 @@ export interface components {
             bands: string;
             /** Has Imputed */
             has_imputed: boolean;
+            /** Time Unit */
+            time_unit: string | null;
+            /**
+             * Stages
+             * @description The names of times 1, 2, 3..., if they are stages.
+             */
+            stages: string[];
+            /**
+             * Has Folds
+             * @description Whether changes are in log2, or in the upload's units.
+             */
+            has_folds: boolean;
         };
         /** Collection */
         Collection: {
@@ -1912,6 +2020,38 @@ export interface components {
             name: string;
             /** Dash */
             dash: string;
+        };
+        /** ConditionsSummary */
+        ConditionsSummary: {
+            /** Reference */
+            reference: string;
+            /** Headline */
+            headline: string;
+            /** Explanation */
+            explanation: string;
+            /**
+             * Test
+             * @description The column of the genes that the headline counts.
+             */
+            test: ("q_interaction" | "q_condition") | null;
+            /** N Differing */
+            n_differing: number | null;
+            /**
+             * Size Unit
+             * @description Of the differences.
+             */
+            size_unit: string;
+            /** Delay Unit */
+            delay_unit: string;
+            /** Contrasts */
+            contrasts: components["schemas"]["ClusterContrast"][];
+            /** Differences */
+            differences: components["schemas"]["ClusterDifference"][];
+            /**
+             * Genes
+             * @description Those that differ most.
+             */
+            genes: components["schemas"]["DifferingGene"][];
         };
         /** Credentials */
         Credentials: {
@@ -2008,6 +2148,38 @@ export interface components {
             trace: components["schemas"]["Iteration"][];
             /** Starts */
             starts: components["schemas"]["StartTried"][];
+        };
+        /** DifferingGene */
+        DifferingGene: {
+            /**
+             * Row
+             * @description Its row in the upload, from 0.
+             */
+            row: number;
+            /**
+             * Name
+             * @description Its symbol, or else its id.
+             */
+            name: string;
+            /**
+             * Cluster
+             * @description Null if it has none.
+             */
+            cluster: number | null;
+            /** Q Value */
+            q_value: number | null;
+            /**
+             * Difference
+             * @description Its largest from the reference, in log2.
+             */
+            difference: number | null;
+            /** Condition */
+            condition: string | null;
+            /**
+             * Time
+             * @description With `condition`, where that difference is.
+             */
+            time: number | null;
         };
         /** EnrichmentOptions */
         EnrichmentOptions: {
@@ -2188,6 +2360,11 @@ export interface components {
              * @description Why it has no cluster, or why to doubt the one it has.
              */
             reason: string | null;
+            /**
+             * Description
+             * @description Its own course, if it was found to change.
+             */
+            description: string | null;
             /** Measurements */
             measurements: components["schemas"]["Measurement"][];
             /**
@@ -2613,6 +2790,19 @@ export interface components {
              * @description At most 200. genes.tsv has every gene.
              */
             least_secure: components["schemas"]["GeneKeeping"][];
+        };
+        /** NamedGene */
+        NamedGene: {
+            /**
+             * Row
+             * @description Its row in the upload, from 0.
+             */
+            row: number;
+            /**
+             * Name
+             * @description Its symbol, or else its id.
+             */
+            name: string;
         };
         /** NewAnalysis */
         NewAnalysis: {
@@ -4782,6 +4972,97 @@ export interface operations {
                 /** @description By default, as recommended. */
                 other_clusters?: number | null;
                 other_covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_conditions: {
+        parameters: {
+            query?: {
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
+            };
+            header?: never;
+            path: {
+                analysis_id: string;
+                /** @description Or the `id` of a fit. */
+                n_clusters: number | string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConditionsSummary"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_conditions_figure: {
+        parameters: {
+            query?: {
+                spacing?: "real" | "log" | "even";
+                /** @description Names a Gaussian fit. */
+                covariance?: ("EII" | "VII" | "VVI" | "EEE" | "VVV") | null;
             };
             header?: never;
             path: {

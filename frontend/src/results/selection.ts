@@ -33,7 +33,11 @@ export function toQuery(changes: Selection, shown: Selection["fit"]): Query {
     // The heatmap's zoom gives way to a new choice of cluster.
     ...("cluster" in changes && { rows: undefined }),
     // An old search must not hide the genes that have just been asked for.
-    ...((genes || (view && "cluster" in changes)) && { search: undefined, show: undefined }),
+    ...((genes || (view && "cluster" in changes)) && {
+      search: undefined,
+      show: undefined,
+      differ: undefined,
+    }),
     ...("genes" in changes && { genes: genes?.join("\n") }),
     ...numbers,
   };

@@ -57,7 +57,15 @@ export function Samples({ dataset, draft, verdicts }: Props) {
       latest.current.samples = design;
       const { settings, change } = latest.current.draft;
       const remaining = settings.conditions?.filter((c) => design.some((s) => s.condition === c));
-      change({ design, conditions: remaining, ...(read && { time_unit: read.data?.unit }) });
+      const reference = design.some((s) => s.condition === settings.reference)
+        ? settings.reference
+        : undefined;
+      change({
+        design,
+        conditions: remaining,
+        reference,
+        ...(read && { time_unit: read.data?.unit }),
+      });
     },
   });
   const addSheet = useMutation({
@@ -158,7 +166,12 @@ function Conditions({ samples, draft }: { samples: Sample[]; draft: Draft }) {
     <Checkbox.Group
       aria-label="Conditions to cluster"
       value={chosen}
-      onChange={(next) => draft.change({ conditions: next.length < all.length ? next : undefined })}
+      onChange={(next) =>
+        draft.change({
+          conditions: next.length < all.length ? next : undefined,
+          reference: next.find((name) => name === draft.settings.reference),
+        })
+      }
     >
       <Group gap="md">
         <Text c="dimmed">Cluster jointly:</Text>

@@ -17,6 +17,7 @@ import { Section } from "@/components/Section";
 import { DesignGrid } from "./DesignGrid";
 import { type Dataset, type Draft, NO_SAMPLE_SETTINGS } from "./draft";
 import { NamesInput } from "./NamesInput";
+import { ReferenceSelect } from "./ReferenceSelect";
 
 const KINDS = [
   { value: "counts", label: "Counts" },
@@ -98,6 +99,7 @@ export function WhatWasRead({ dataset, draft }: { dataset: Dataset; draft: Draft
               onChange={({ currentTarget: { value } }) => change({ normalize: value === "true" })}
             />
           )}
+          <ReferenceSelect dataset={dataset} draft={draft} />
           {settings.swaps && (
             <NativeSelect
               size="xs"

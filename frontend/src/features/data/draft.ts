@@ -46,6 +46,7 @@ export const NO_SAMPLE_SETTINGS: Settings = {
   design: undefined,
   leave_out: undefined,
   conditions: undefined,
+  reference: undefined,
 };
 
 const READING = [
@@ -61,6 +62,7 @@ const READING = [
   "time_unit",
   "stages",
   "conditions",
+  "reference",
   "leave_out",
   "swaps",
   "normalize",

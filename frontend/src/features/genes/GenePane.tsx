@@ -15,6 +15,7 @@ import { useSelection } from "@/results/selection";
 
 import { GeneLink } from "./GeneTable";
 import { type Gene, useGene } from "./queries";
+import { useResponseFacts } from "./responses";
 
 const SIMILAR: Column<Schemas["SimilarGene"]>[] = [
   {
@@ -102,6 +103,7 @@ function Detail({ detail }: { detail: Schemas["GeneDetail"] }) {
       "Correlation with the curve": formatNumber(gene.correlation, 2),
     }),
     ...(gene.q_value !== null && { "q-value of change": formatPValue(gene.q_value) }),
+    ...useResponseFacts(gene),
     ...detail.annotations,
   };
   return (
@@ -112,6 +114,12 @@ function Detail({ detail }: { detail: Schemas["GeneDetail"] }) {
             Cluster <ClusterLabel cluster={summary.cluster} />
           </Group>
           <Text size="xs">{summary.description}</Text>
+        </Box>
+      )}
+      {detail.description && (
+        <Box>
+          <Text fw={600}>This gene</Text>
+          <Text size="xs">{detail.description}</Text>
         </Box>
       )}
       {reason && (

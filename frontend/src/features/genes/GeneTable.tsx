@@ -13,6 +13,7 @@ import { useSelection } from "@/results/selection";
 
 import classes from "./GeneTable.module.css";
 import { type Gene, type GeneQuery, PAGE_SIZE, useGeneSearch } from "./queries";
+import { RESPONSE_KEYS, useChosenColumns } from "./responses";
 
 const ROW_HEIGHT = 30;
 
@@ -63,7 +64,7 @@ const COLUMNS: (Column<Gene> & { key?: GeneQuery["sort"] })[] = [
 
 const WITHOUT_SYMBOL = COLUMNS.filter((column) => column.key !== "symbol");
 
-export const SORT_KEYS = COLUMNS.map((column) => column.key);
+export const SORT_KEYS = [...COLUMNS.map((column) => column.key), ...RESPONSE_KEYS];
 
 interface Props {
   filter: GeneQuery;
@@ -89,7 +90,7 @@ export function GeneTable({ filter, first, sorting, onSort }: Props) {
   const numbers = [...new Set(rows.map(pageOf))].filter((page) => page > 0);
   const pages = useQueries({ queries: numbers.map(search.page) });
   const failed = pages.find((page) => page.error);
-  const columns = first.has_symbols ? COLUMNS : WITHOUT_SYMBOL;
+  const columns = useChosenColumns(first.has_symbols ? COLUMNS : WITHOUT_SYMBOL);
 
   const order = JSON.stringify(filter);
   useEffect(() => void scroller.current?.scrollTo(0, 0), [order]);

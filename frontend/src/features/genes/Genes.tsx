@@ -16,6 +16,7 @@ import { CopyIds } from "./CopyIds";
 import { ListButton, ListSummary } from "./GeneList";
 import { GeneTable, SORT_KEYS } from "./GeneTable";
 import { type GeneQuery, useGeneSearch } from "./queries";
+import { ResponseControls, useDifferingFilter } from "./responses";
 
 const SHOWN = {
   all: "All",
@@ -33,7 +34,8 @@ export function Genes() {
   const [show, setShow] = useOption("show", "all", SHOWN);
   const sort = SORT_KEYS.find((key) => key === params.get("sort"));
   const descending = params.has("descending");
-  const filter: GeneQuery = { search, cluster, genes, show, sort, descending };
+  const differing = useDifferingFilter();
+  const filter: GeneQuery = { search, cluster, genes, show, sort, descending, ...differing };
   const matches = useGeneSearch(filter);
   const first = useQuery({ ...matches.page(0), placeholderData: keepPreviousData });
   const download = useMutation({ mutationFn: async () => save(await matches.text("tsv")) });
@@ -61,6 +63,7 @@ export function Genes() {
           <ListButton />
           <ClusterSelect />
           <Choice label="Show" options={SHOWN} value={show} onChange={setShow} />
+          <ResponseControls />
           <Group gap="xs" ml="auto">
             <Text size="xs" c="dimmed" role="status">
               {first.data && plural(first.data.total, "gene")}
@@ -98,7 +101,11 @@ export function Genes() {
                 <EmptyState
                   title="No gene matches"
                   action={
-                    <Button variant="default" size="xs" onClick={() => change(clear)}>
+                    <Button
+                      variant="default"
+                      size="xs"
+                      onClick={() => change({ ...clear, differ: undefined })}
+                    >
                       Show all genes
                     </Button>
                   }

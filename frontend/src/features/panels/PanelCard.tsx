@@ -9,6 +9,7 @@ import { ExportButton } from "@/components/ExportButton";
 import { Figure } from "@/components/Figure";
 import { formatNumber, plural } from "@/components/format";
 import { CopyIds } from "@/features/genes/CopyIds";
+import { NamedGenes } from "@/features/genes/NamedGenes";
 import { Swatch } from "@/results/ClusterLabel";
 import { useFit } from "@/results/fit";
 import { useSelection } from "@/results/selection";
@@ -92,6 +93,7 @@ export function PanelCard({ summary, options, height, farDown }: Props) {
         }
       />
       <Box px="sm" pb={6}>
+        <NamedGenes summary={summary} />
         {note && (
           <Text size="xs" c="gray.7" fs="italic" lineClamp={3} title={note} my={4}>
             {note}
