@@ -14,6 +14,7 @@ import { useSelection } from "@/results/selection";
 
 import classes from "./GeneTable.module.css";
 import { type Gene, type GeneQuery, PAGE_SIZE, useGeneSearch } from "./queries";
+import { RESPONSE_KEYS, useChosenColumns } from "./responses";
 
 const ROW_HEIGHT = 30;
 
@@ -72,7 +73,7 @@ const COLUMNS: (Column<Gene> & { key?: GeneQuery["sort"] })[] = [
 
 const WITHOUT_SYMBOL = COLUMNS.filter((column) => column.key !== "symbol");
 
-export const SORT_KEYS = COLUMNS.map((column) => column.key);
+export const SORT_KEYS = [...COLUMNS.map((column) => column.key), ...RESPONSE_KEYS];
 
 interface Props {
   filter: GeneQuery;
@@ -99,13 +100,14 @@ export function GeneTable({ filter, first, sorting, onSort }: Props) {
   const pages = useQueries({ queries: numbers.map(search.page) });
   const failed = pages.find((page) => page.error);
   const hasCore = useHasCore();
-  const columns = useMemo(
+  const usual = useMemo(
     () =>
       (first.has_symbols ? COLUMNS : WITHOUT_SYMBOL).filter(
         ({ key }) => hasCore || key !== "stability",
       ),
     [first.has_symbols, hasCore],
   );
+  const columns = useChosenColumns(usual);
 
   const order = JSON.stringify(filter);
   useEffect(() => void scroller.current?.scrollTo(0, 0), [order]);

@@ -17,6 +17,7 @@ import { CoreNote, useShown } from "./core";
 import { ListButton, ListSummary } from "./GeneList";
 import { GeneTable, SORT_KEYS } from "./GeneTable";
 import { type GeneQuery, useGeneSearch } from "./queries";
+import { ResponseControls, useDifferingFilter } from "./responses";
 
 export function Genes() {
   const { cluster, subcluster, genes } = useSelection();
@@ -27,6 +28,7 @@ export function Genes() {
   const shown = useShown();
   const sort = SORT_KEYS.find((key) => key === params.get("sort"));
   const descending = params.has("descending");
+  const differing = useDifferingFilter();
   const filter: GeneQuery = {
     search,
     cluster,
@@ -35,6 +37,7 @@ export function Genes() {
     ...shown.filter,
     sort,
     descending,
+    ...differing,
   };
   const matches = useGeneSearch(filter);
   const first = useQuery({ ...matches.page(0), placeholderData: keepPreviousData });
@@ -63,6 +66,7 @@ export function Genes() {
           <ListButton />
           <ClusterSelect />
           <Choice label="Show" {...shown.choice} />
+          <ResponseControls />
           <Group gap="xs" ml="auto">
             <Text size="xs" c="dimmed" role="status">
               {first.data && plural(first.data.total, "gene")}
@@ -100,7 +104,11 @@ export function Genes() {
                 <EmptyState
                   title="No gene matches"
                   action={
-                    <Button variant="default" size="xs" onClick={() => change(clear)}>
+                    <Button
+                      variant="default"
+                      size="xs"
+                      onClick={() => change({ ...clear, differ: undefined })}
+                    >
                       Show all genes
                     </Button>
                   }

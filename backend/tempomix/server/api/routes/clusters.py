@@ -11,7 +11,9 @@ from tempomix.figures.theme import cluster_color
 from tempomix.figures.time_axis import condition_dash
 from tempomix.figures.traces import ClusterNames
 from tempomix.models.model import ScaleName
+from tempomix.results.courses import Units, short_unit
 from tempomix.results.descriptions import describe_clusters
+from tempomix.results.named_genes import NamedGene, strongest_responders, typical_genes
 from tempomix.results.provenance import bands_in_words
 from tempomix.results.scales import scale_titles
 from tempomix.server.api.dependencies import AnalysisDep, FitDep, ResultDep, StoreDep
@@ -34,6 +36,8 @@ class Cluster(ClusterName):
     description: str
     stability: float | None = Field(description="Its predicted overlap with a repeat, up to 1.")
     n_core: int | None = Field(description="Its genes with a stability of 0.9 or more.")
+    typical_genes: list[NamedGene] = Field(description="Those closest to its curve.")
+    responders: list[NamedGene] = Field(description="Those that make its move most strongly.")
 
 
 class Condition(BaseModel):
@@ -55,6 +59,9 @@ class Clusters(BaseModel):
     has_bands: bool
     bands: str = Field(description="What the bands are, in words.")
     has_imputed: bool
+    time_unit: str | None
+    stages: list[str] = Field(description="The names of times 1, 2, 3..., if they are stages.")
+    has_folds: bool = Field(description="Whether changes are in log2, or in the upload's units.")
 
 
 def _names(analysis: AnalysisDep, fit: FitDep, store: StoreDep) -> ClusterNames:
@@ -71,6 +78,8 @@ def list_clusters(
     named = store.cluster_names(analysis.id, fit)
     sizes = np.bincount(fit.labels, minlength=fit.n_clusters + 1)
     found = fit.stability
+    typical, responders = typical_genes(result, fit), strongest_responders(result, fit)
+    units = Units.of(result.experiment)
     return Clusters(
         clusters=[
             Cluster(
@@ -81,6 +90,8 @@ def list_clusters(
                 description=description,
                 stability=found.of_clusters[cluster - 1] if found else None,
                 n_core=found.core_sizes(fit.labels)[cluster - 1] if found else None,
+                typical_genes=typical[cluster - 1],
+                responders=responders[cluster - 1],
                 name=named[cluster].name if cluster in named else "",
                 note=named[cluster].note if cluster in named else "",
             )
@@ -96,6 +107,9 @@ def list_clusters(
         has_bands=np.isfinite(fit.trajectory_records["lower"]).any(),
         bands=bands_in_words(fit),
         has_imputed=result.experiment.filled is not None and result.experiment.filled.any(),
+        time_unit=units.time_unit and short_unit(units.time_unit),
+        stages=list(units.stages),
+        has_folds=units.has_folds,
     )
 
 

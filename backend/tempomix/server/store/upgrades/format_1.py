@@ -34,7 +34,8 @@ _STUDIES_OF_SETTINGS = ("imputation", "method comparison")
 def row(table: str, columns: Plain) -> Plain:
     if table == "jobs" and (outline := columns["outline"]):
         scores, advice = list(map(_score, outline["scores"])), _advice(outline["recommendation"])
-        return columns | {"outline": outline | {"scores": scores, "recommendation": advice}}
+        added = {"scores": scores, "recommendation": advice, "reference": None}
+        return columns | {"outline": outline | added}
     if table == "analyses":
         return columns | {"settings": columns["settings"] | _SETTINGS}
     if table == "studies" and columns["kind"] in _STUDIES_OF_SETTINGS:
