@@ -58,7 +58,7 @@ def test_the_workbook_has_a_sheet_for_each_table(analysis, tmp_path):
     analysis.save_workbook(tmp_path / "tables.xlsx")
     sheets = pd.read_excel(tmp_path / "tables.xlsx", sheet_name=None)
     released = ["genes", "clusters", "trajectories", "bic", "parameters", "samples"]
-    assert list(sheets) == [*released, "fold_changes"]
+    assert list(sheets) == [*released, "fold_changes", "subclusters"]
     np.testing.assert_allclose(sheets["genes"]["posterior"], analysis.genes["posterior"])
 
 

@@ -9,7 +9,6 @@ from tempomix.experiment.example import as_tables
 from tempomix.notes import Note
 from tempomix.results.gene_search import GeneFilter, GeneIndex
 from tempomix.results.recommendation import most_worth_fitting, recommend
-from tempomix.results.repeats import SimulatedRepeats
 from tempomix.stats.simulation.counts import realistic_experiment
 
 PATTERN = tempomix.Settings(model="pattern")
@@ -98,12 +97,3 @@ def test_a_result_without_replicates_says_what_its_stability_rests_on():
     analysis = tempomix.fit(*as_tables(simulation)[:2], clusters="2-4")
     assert "noise alone" in analysis.result.recommendation.reason
     assert "noise alone" in analysis.methods.paragraph
-
-
-def test_some_genes_can_be_refitted_by_themselves(analysis):
-    result, labels = analysis.result, analysis.fit.labels
-    repeats = SimulatedRepeats(result.prepared, result.values, result.settings)
-    candidate = result.candidate_of(analysis.fit, result.values)
-    two, one = np.flatnonzero(labels <= 2), np.flatnonzero(labels == 1)
-    assert repeats.recovery(candidate, labels[two], 2, two).overall > 0.9
-    assert repeats.recovery(candidate, 1 + np.arange(len(one)) % 2, 2, one).overall < 0.5

@@ -77,7 +77,9 @@ def test_a_result_comes_back_as_it_was_and_each_fit_is_written_once(tmp_path, da
     experiment = build_experiment(dataset, options)
     result = run_analysis(experiment, options, lambda now: now.result and writer.write(now.result))
     writer.write(result)
-    assert len(list((tmp_path / "parts").iterdir())) == 1 + 3
+    assert (
+        len(list((tmp_path / "parts").iterdir())) == 1 + 3 + 1
+    )  # one again, with its sub-clusters
 
     save(tmp_path / "whole.zip", result)
     assert_same(load(tmp_path / "whole.zip", Result), result)

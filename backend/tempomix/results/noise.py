@@ -11,7 +11,7 @@ from tempomix.stats.numerics.profiles import observed_mean
 from tempomix.stats.pooling import Pooled
 from tempomix.stats.repeats import (
     Measured,
-    Residuals,
+    NoiseSample,
     Sharing,
     quiet_residuals,
     replicate_residuals,
@@ -57,10 +57,11 @@ def _logs(prepared: Prepared, pooled: Pooled) -> FloatArray:
 def _unpooled(prepared: Prepared, values: FloatArray) -> Pooled:
     """Each sample as a group of its own, normalised and adjusted as the real groups are."""
     singly = Design.of_samples(np.arange(len(values), dtype=float), np.zeros(len(values), int))
-    return replace(prepared, layout=replace(prepared.layout, design=singly)).pooled(values)
+    layout = replace(prepared.layout, design=singly)
+    return replace(prepared, layout=layout, cluster_on="response").pooled(values)
 
 
-def _variances(residuals: Residuals, levels: FloatArray) -> FloatArray:
+def _variances(residuals: NoiseSample, levels: FloatArray) -> FloatArray:
     """(n_genes,) of one sample, shrunk to their trend in the level."""
     squares = (residuals.values**2).sum(axis=0)
     unit = squares.sum() / residuals.df.sum() + 1e-24

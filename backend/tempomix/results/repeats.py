@@ -77,6 +77,9 @@ class SimulatedRepeats:
         if key in self._kept:
             return self._kept[key]
         repeat = self._simulator.draw(np.random.default_rng([settings.seed, number]))
+        if prepared.cluster_on == "difference":  # A difference has the reference's noise as well.
+            baselines = repeat.logs[prepared.layout.design.matched_groups]
+            repeat = repeat._replace(logs=repeat.logs - baselines + np.fmax.reduce(baselines))
         family = model_named(settings.model).for_repeat(prepared, candidate, repeat)
         if len(self._kept) * repeat.logs.size < _MOST_VALUES_KEPT:
             self._kept[key] = family

@@ -20,22 +20,22 @@ class Measured(NamedTuple):
     variances: FloatArray
 
 
-class Residuals(NamedTuple):
+class NoiseSample(NamedTuple):
     values: FloatArray
     """(n, n_genes), and 0 where nothing is known."""
     df: IntArray
     """(n_genes,) the degrees of freedom of their squares."""
 
 
-def replicate_residuals(logs: FloatArray, design: Design, n_effects: int) -> Residuals:
+def replicate_residuals(logs: FloatArray, design: Design, n_effects: int) -> NoiseSample:
     """Of (n_samples, n_genes) values, from which so many batch effects have been removed."""
     groups = design.group_of_sample
     means = np.array([observed_mean(logs[groups == g], axis=0) for g in range(design.n_groups)])
     df = np.isfinite(logs).sum(axis=0) - np.isfinite(means).sum(axis=0) - n_effects
-    return Residuals(np.nan_to_num(logs - means[groups]), np.maximum(df, 0))
+    return NoiseSample(np.nan_to_num(logs - means[groups]), np.maximum(df, 0))
 
 
-def quiet_residuals(logs: FloatArray) -> Residuals:
+def quiet_residuals(logs: FloatArray) -> NoiseSample:
     """For lack of replicates. Responses lie in few directions and noise in all of them, so the
     directions in which the genes vary least hold little else."""
     centred = np.nan_to_num(logs - observed_mean(logs, axis=0))
@@ -43,7 +43,7 @@ def quiet_residuals(logs: FloatArray) -> Residuals:
     rank = max(int(np.count_nonzero(lengths > 1e-6 * lengths[0])), 1)
     n_quiet = max(int(_SHARE_OF_QUIET_DIRECTIONS * rank), 1)
     values = directions[:, rank - n_quiet : rank].T @ centred
-    return Residuals(values, np.full(logs.shape[1], n_quiet))
+    return NoiseSample(values, np.full(logs.shape[1], n_quiet))
 
 
 class Sharing(NamedTuple):
@@ -59,7 +59,7 @@ class Sharing(NamedTuple):
         return cls(np.empty((0, n_genes)), np.eye(n_groups))
 
     @classmethod
-    def of(cls, residuals: Residuals, design: Design, batches: IntArray | None) -> "Sharing":
+    def of(cls, residuals: NoiseSample, design: Design, batches: IntArray | None) -> "Sharing":
         """As in the residuals of replicates. `batches` has each sample's batch or donor."""
         unit = residuals.values / (np.linalg.norm(residuals.values, axis=0) + 1e-12)
         products, rank = unit @ unit.T, int(np.median(residuals.df))

@@ -1874,6 +1874,60 @@ export interface components {
              * @description Its genes with a stability of 0.9 or more.
              */
             n_core: number | null;
+            /**
+             * Typical Genes
+             * @description Those closest to its curve.
+             */
+            typical_genes: components["schemas"]["NamedGene"][];
+            /**
+             * Responders
+             * @description Those that make its move most strongly.
+             */
+            responders: components["schemas"]["NamedGene"][];
+        };
+        /**
+         * ClusterContrast
+         * @description A row of the table `contrasts`. What cannot be had is null.
+         */
+        ClusterContrast: {
+            /** Cluster */
+            cluster: number;
+            /** Condition */
+            condition: string;
+            /** Verdict */
+            verdict: string | null;
+            /** Q Value */
+            q_value: number | null;
+            /** Size Ratio */
+            size_ratio: number | null;
+            /** Size Ratio Lower */
+            size_ratio_lower: number | null;
+            /** Size Ratio Upper */
+            size_ratio_upper: number | null;
+            /** Delay */
+            delay: number | null;
+            /** Delay Lower */
+            delay_lower: number | null;
+            /** Delay Upper */
+            delay_upper: number | null;
+        };
+        /**
+         * ClusterDifference
+         * @description From the reference, in log2, with its 95% interval.
+         */
+        ClusterDifference: {
+            /** Cluster */
+            cluster: number;
+            /** Condition */
+            condition: string;
+            /** Time */
+            time: number;
+            /** Difference */
+            difference: number | null;
+            /** Lower */
+            lower: number | null;
+            /** Upper */
+            upper: number | null;
         };
         /** ClusterKeeping */
         ClusterKeeping: {
@@ -2931,6 +2985,13 @@ export interface components {
              */
             model?: ("pattern" | "fold-change" | "level" | "gaussian") | null;
             /**
+             * What is clustered
+             * @description response: each gene's course in every condition. difference: its log2 difference from the reference at each time, for the genes that differ.
+             * @default response
+             * @enum {string}
+             */
+            cluster_on?: "response" | "difference";
+            /**
              * Number of clusters
              * @description A number such as 4, a range such as 2-6, or auto, which goes on to 20 at most while new patterns turn up and repeat.
              * @default auto
@@ -3538,6 +3599,13 @@ export interface components {
              */
             model?: ("pattern" | "fold-change" | "level" | "gaussian") | null;
             /**
+             * What is clustered
+             * @description response: each gene's course in every condition. difference: its log2 difference from the reference at each time, for the genes that differ.
+             * @default response
+             * @enum {string}
+             */
+            cluster_on?: "response" | "difference";
+            /**
              * Number of clusters
              * @description A number such as 4, a range such as 2-6, or auto, which goes on to 20 at most while new patterns turn up and repeat.
              * @default auto
@@ -3806,6 +3874,13 @@ export interface components {
              * @description pattern: the shape of the response, whatever its size. fold-change: its shape and size. level: shape and abundance. gaussian: for values that are not counts. By default, pattern for counts and gaussian for anything else.
              */
             model?: ("pattern" | "fold-change" | "level" | "gaussian") | null;
+            /**
+             * What is clustered
+             * @description response: each gene's course in every condition. difference: its log2 difference from the reference at each time, for the genes that differ.
+             * @default response
+             * @enum {string}
+             */
+            cluster_on?: "response" | "difference";
             /**
              * Number of clusters
              * @description A number such as 4, a range such as 2-6, or auto, which goes on to 20 at most while new patterns turn up and repeat.
