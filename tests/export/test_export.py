@@ -88,7 +88,7 @@ def test_the_workbook_has_a_sheet_for_each_table(analysis, tmp_path):
         (
             {"control_genes": ["sim00001", "sim00002"], "leave_out": ["0h_rep1"], "start": "sEM"},
             ["from 2 control genes", "in 17 samples", "left out: 0h_rep1", "start sEM"],
-            ["k-means"],
+            ["k-means partition"],
         ),
     ],
 )

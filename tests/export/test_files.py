@@ -20,7 +20,8 @@ from tests.support.jobs import jobs_without_worker
 from tests.support.server import TEMPOMIX
 
 SETTINGS = {"model": "gaussian", "covariance": "VII", "clusters": "3"}
-TABLES = {*USUAL_TABLES, "normality", "enrichment", "multiple_imputation"}
+TABLES = {*USUAL_TABLES, "normality", "subclusters", "enrichment", "multiple_imputation"}
+TABLES.remove("contrasts")  # The study has one condition.
 
 
 @pytest.fixture

@@ -76,7 +76,8 @@ def damaged(draw, content):
     content = bytearray(content)
     junk = st.binary(max_size=3) | st.sampled_from([b'"', b"\n", b"\r", b",", b"\t", b"#", b"-"])
     for _ in range(draw(st.integers(1, 4))):
-        at = draw(st.integers(0, len(content)))
+        # A workbook holds the time of its saving, so its length differs from run to run.
+        at = len(content) * draw(st.integers(0, 1000)) // 1000
         content[at : at + draw(st.integers(0, 6))] = draw(junk)
     return bytes(content)
 

@@ -26,7 +26,7 @@ def test_level_recovers_the_thesis_design(size, least_ari):
     aris, found = [], []
     for seed in range(60):
         data = thesis_design(size=size, seed=seed)
-        result = analysed(data, clusters="2-6", **AS_IN_THESIS)
+        result = analysed(data, clusters="2-6", min_stability=0, **AS_IN_THESIS)
         aris.append(
             adjusted_rand_score(data.labels[result.prepared.rows], result.fit_with(4).labels)
         )

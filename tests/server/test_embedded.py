@@ -41,7 +41,9 @@ def test_a_fit_opens_while_the_rest_run_and_cancel_frees_the_worker(server):
 
 
 def test_a_study_makes_way_for_an_analysis_even_if_it_hangs(server):
-    fit = f"/analyses/{server.analyse(server.dataset_id, clusters=12)['id']}/fits/12"
+    # The refits of this model are slow enough to be caught halfway.
+    analysis = server.analyse(server.dataset_id, model="level", clusters=12, min_stability=0)
+    fit = f"/analyses/{analysis['id']}/fits/12"
     study = f"/studies/{server.client.post(f'{fit}/stability?resamples=100').json()['id']}"
     worker = child_of(server.process)
 

@@ -14,7 +14,7 @@ from tempomix.results.verdicts import verdict
 from tempomix.stats.arrays import BoolArray, FloatArray
 from tempomix.stats.contrast import Contrast, Interval, contrast
 from tempomix.stats.design import SHARED
-from tempomix.stats.held_out import Genes, held_out_courses
+from tempomix.stats.held_out import SampleProfiles, held_out_courses
 from tempomix.stats.numerics.profiles import centered, observed_mean
 from tempomix.stats.numerics.threads import single_threaded_blas
 from tempomix.stats.testing.false_discovery import benjamini_hochberg
@@ -83,7 +83,7 @@ def _contrasts(result: Result, fit: Fit) -> dict[tuple[int, str], Contrast]:
     }
 
 
-def _genes(result: Result, placed: BoolArray) -> Genes:
+def _genes(result: Result, placed: BoolArray) -> SampleProfiles:
     prepared = result.prepared
     offset = None if prepared.value_kind == "continuous" else prepared.log_offset
     logs = log_like(result.values / prepared.size_factors[:, None], offset)
@@ -96,7 +96,7 @@ def _genes(result: Result, placed: BoolArray) -> Genes:
     ours, theirs = (np.nansum(centered(x) ** 2, axis=1) for x in (scaled, profiles))
     slopes = np.sqrt(ours / (theirs + 1e-12))
     chances = np.nan_to_num(prepared.chances_of_flatness[placed])
-    return Genes(logs, adjusted, observed_mean(scaled), slopes, baselines, chances)
+    return SampleProfiles(logs, adjusted, observed_mean(scaled), slopes, baselines, chances)
 
 
 def _shared_effects(result: Result) -> FloatArray | float:

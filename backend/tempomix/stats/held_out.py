@@ -33,7 +33,7 @@ class Course(NamedTuple):
     """None without replicates, or if some replicates give the cluster no gene."""
 
 
-class Genes(NamedTuple):
+class SampleProfiles(NamedTuple):
     logs: FloatArray
     """(n_samples, n_genes) about each gene's own mean, and not adjusted. NaN where missing."""
     adjusted: FloatArray
@@ -52,7 +52,7 @@ class Genes(NamedTuple):
 
 
 def held_out_courses(
-    genes: Genes, members: BoolArray, design: Design, batch_of_sample: IntArray | None
+    genes: SampleProfiles, members: BoolArray, design: Design, batch_of_sample: IntArray | None
 ) -> list[Course]:
     """`members` is (n_clusters, n_genes)."""
     groups = design.group_of_sample
