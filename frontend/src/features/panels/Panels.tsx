@@ -93,6 +93,7 @@ function likelyInView(narrowest: number): number {
 /** How to read the panels as they are now drawn. */
 function Key({ overview }: Overview) {
   const { options } = usePanelOptions(overview);
+  const { analysis } = useFit();
   const { genes, select } = useSelection();
   const { conditions, scales, has_bands, bands, has_imputed, most_lines } = overview;
   const band = has_bands
@@ -120,6 +121,9 @@ function Key({ overview }: Overview) {
         {isLines
           ? `Thin: an even sample of up to ${most_lines} genes; click one to open it.`
           : "Ribbons: the middle 50% and 90% of the genes."}
+        {isFitted &&
+          analysis.settings.cluster_on === "difference" &&
+          " The reference is made flat, and a curve's distance from it is the difference. The descriptions tell the genes' own courses."}
         {options.min_stability > 0 &&
           " Only core genes are drawn, which return to their cluster in 90% of simulated repeats."}
         {options.replicates && " Dots: each sample's mean of the genes; hover for its name."}
