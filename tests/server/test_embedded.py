@@ -1,7 +1,7 @@
 """`tempomix serve` on its own, and what befalls it."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
@@ -41,30 +41,27 @@ def test_a_fit_opens_while_the_rest_run_and_cancel_frees_the_worker(server):
 
 
 def test_a_study_makes_way_for_an_analysis_even_if_it_hangs(server):
-    # The refits of this model are slow enough to be caught halfway.
-    analysis = server.analyse(server.dataset_id, model="level", clusters=12, min_stability=0)
-    fit = f"/analyses/{analysis['id']}/fits/12"
-    study = f"/studies/{server.client.post(f'{fit}/stability?resamples=100').json()['id']}"
+    fit = f"/analyses/{server.analyse(server.dataset_id, clusters=12)['id']}/fits/12"
+    study = server.client.post(f"{fit}/stability?resamples=200").json()["id"]
     worker = child_of(server.process)
 
     def is_frozen_within_a_part():
         worker.suspend()
-        if server.client.get(study).json()["message"].startswith("Refit") and not is_writing():
-            return True
+        with (
+            closing(sqlite3.connect(server.data_dir / "tempomix.sqlite", timeout=1)) as database,
+            suppress(sqlite3.OperationalError),  # It must not be frozen while it writes.
+        ):
+            database.execute("BEGIN IMMEDIATE")
+            running = "SELECT 1 FROM jobs WHERE study_id = ? AND status = 'running'"
+            if database.execute(running, [study]).fetchone():
+                return True
         worker.resume()
         return False
-
-    def is_writing():
-        with closing(sqlite3.connect(server.data_dir / "tempomix.sqlite", timeout=1)) as database:
-            try:
-                database.execute("BEGIN IMMEDIATE")
-            except sqlite3.OperationalError:
-                return True
 
     wait_for(is_frozen_within_a_part, 30)
     server.analyse(server.dataset_id, **QUICK)
     assert not is_alive(worker)
-    server.client.post(f"{study}/cancel")
+    server.client.post(f"/studies/{study}/cancel")
 
 
 def test_a_job_outlives_a_killed_worker_and_then_a_killed_server(server, undisturbed):
