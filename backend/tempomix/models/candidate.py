@@ -10,8 +10,9 @@ from tempomix.models.replicates import ScaledSamples
 from tempomix.notes import Note
 from tempomix.stats.arrays import FloatArray, IntArray
 from tempomix.stats.curves import Basis
-from tempomix.stats.mixture.family import Family, Mixture, State, expect
+from tempomix.stats.mixture.family import Family, Mixture, State
 from tempomix.stats.mixture.information import Uncertainty
+from tempomix.stats.mixture.refit import likeliest_labels
 from tempomix.stats.mixture.starts import Search
 
 
@@ -63,8 +64,7 @@ class Candidate:
 
     def labels(self, mixture: Mixture) -> IntArray:
         """(n_clustered,) each gene's likeliest cluster from 1, or 0 for a noise component."""
-        found = expect(self.every_gene, mixture).posteriors.argmax(axis=0) + 1
-        return np.where(found > len(mixture.components), 0, found).astype(np.int8)
+        return likeliest_labels(self.every_gene, mixture)
 
     def on_scale(self, values: FloatArray) -> FloatArray:
         """From the scale of the basis to that of `Result.scaled`."""

@@ -6,7 +6,14 @@ import { type Column, DataTable } from "@/components/DataTable";
 import { Figure } from "@/components/Figure";
 import { formatNumber } from "@/components/format";
 import { Section } from "@/components/Section";
-import { fitName, objectionsTo, type Score, stabilityOf, useFit } from "@/results/fit";
+import {
+  fitName,
+  hasStability,
+  objectionsTo,
+  type Score,
+  stabilityOf,
+  useFit,
+} from "@/results/fit";
 import { useSelection } from "@/results/selection";
 
 function numbers(header: string, value: (fit: Score) => number, decimals = 1): Column<Score> {
@@ -36,7 +43,6 @@ export function Bic() {
   const numbersTried = analysis.bic.map((fit) => fit.n_clusters);
   const isStillRising =
     winner?.n_clusters === Math.max(...numbersTried) && new Set(numbersTried).size > 1;
-  const hasStability = score.stability != null;
   const columns: Column<Score>[] = [
     {
       header: "Fit",
@@ -48,7 +54,7 @@ export function Bic() {
         </Anchor>
       ),
     },
-    ...(hasStability ? [STABILITY] : []),
+    ...(hasStability(score) ? [STABILITY] : []),
     numbers("BIC", (fit) => fit.bic),
     numbers("AIC", (fit) => fit.aic),
     numbers("ICL", (fit) => fit.icl),
@@ -73,7 +79,7 @@ export function Bic() {
     <Stack gap="sm">
       <Section
         title="How many clusters"
-        description={`${OF_BIC} ${hasStability ? OF_STABILITY : ""} Click a point to open that fit. An open marker is a fit with a flaw.`}
+        description={`${OF_BIC} ${hasStability(score) ? OF_STABILITY : ""} Click a point to open that fit. An open marker is a fit with a flaw.`}
       >
         <Figure
           // The count makes it a new figure whenever another fit has finished.

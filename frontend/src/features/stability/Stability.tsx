@@ -9,7 +9,7 @@ import { Loaded } from "@/components/States";
 import { StudySection } from "@/components/StudySection";
 import { ClusterLabel } from "@/results/ClusterLabel";
 import { CORE } from "@/results/core";
-import { fitName, useFit } from "@/results/fit";
+import { fitName, hasStability, useFit } from "@/results/fit";
 import { useSelection } from "@/results/selection";
 
 import { Editor } from "./Editor";
@@ -49,7 +49,7 @@ function Refits() {
     description: query.data ? MEANINGS[query.data.basis] : "",
   };
   const scores = <Loaded query={query}>{(report) => <Scores report={report} />}</Loaded>;
-  if (score.stability != null) return <Section {...heading}>{scores}</Section>;
+  if (hasStability(score)) return <Section {...heading}>{scores}</Section>;
   return (
     <StudySection
       {...heading}
